@@ -3,14 +3,15 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../cli/node-runtime.ts";
 import { QUIET_WRANGLER, WRANGLER_SCRIPT } from "../cli/wrangler-environment.ts";
-
-export const COMPATIBILITY_DATE = "2026-12-08";
+import { config as randgateConfig } from "../test/bundle-options.ts";
 
 export interface Bundle {
   folder: string;
   main: string;
   /** As wrangler counts it. */
   gzipKiB: number;
+  /** Class names by binding, where they are not those of `wrangler.toml`. */
+  objects?: Record<string, string>;
 }
 
 function build(config: string, folder: string, main: string): Bundle {
@@ -31,7 +32,7 @@ export function buildBaseline(scratch: string, name: "stock" | "floor"): Bundle 
   const config = path.join(scratch, `${name}.json`);
   const main = path.join(import.meta.dirname, "workers", `${name}.ts`);
   // Built as Randgate is.
-  const options = { compatibility_flags: ["nodejs_compat"], minify: true, keep_names: false };
-  writeFileSync(config, JSON.stringify({ name, main, compatibility_date: COMPATIBILITY_DATE, ...options }));
-  return build(config, path.join(scratch, name), `${name}.js`);
+  const { compatibility_date, compatibility_flags, minify, keep_names } = randgateConfig;
+  writeFileSync(config, JSON.stringify({ name, main, compatibility_date, compatibility_flags, minify, keep_names }));
+  return { ...build(config, path.join(scratch, name), `${name}.js`), objects: {} };
 }

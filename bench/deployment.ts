@@ -8,7 +8,6 @@ import { mcpCall } from "./measure.ts";
 import { startWorkerd, type Workerd, type WorkerdOptions } from "./workerd.ts";
 
 export const SECRETS = { RANDGATE_SECRET: newSecret(), RANDGATE_OPERATOR_TOKEN: newOperatorToken() };
-const OBJECTS = { LEDGER: "Ledger", SANDBOX_RAIL: "SandboxRail", MARKET_FEED: "MarketFeed" };
 const PLENTY = 1_000_000_000;
 
 /** Every limit is still checked, against a figure that a benchmark cannot reach. */
@@ -47,7 +46,6 @@ export class Deployment {
   static async start(bundle: Bundle, options: WorkerdOptions): Promise<Deployment> {
     const workerd = await startWorkerd(bundle, {
       ...options,
-      objects: OBJECTS,
       variables: { ...SECRETS, YAHOO_URL: "https://yahoo.invalid", ...options.variables },
       outbound: () => Response.json(yahooChart("NPN.JO", [[sastDay(systemClock()), 123_456]])),
     });

@@ -36,7 +36,8 @@ export async function measureFreePlan(bundle: Bundle, scratch: string): Promise<
 async function measureStartUp(bundle: Bundle, scratch: string): Promise<number> {
   const timesMs: number[] = [];
   for (let run = 0; run < 5; run++) {
-    const workerd = await startWorkerd(bundle, { storage: path.join(scratch, "start-up"), wrapper: "start-up.js" });
+    const storage = path.join(scratch, "start-up");
+    const workerd = await startWorkerd(bundle, { storage, wrapper: "start-up.js", objects: {} });
     const connection = await Connection.open(workerd.origin);
     await connection.send({ path: "/" });
     const startMs = performance.now();

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { type Bundle, COMPATIBILITY_DATE } from "./bundles.ts";
+import { bundleOptions } from "../test/bundle-options.ts";
+import type { Bundle } from "./bundles.ts";
 
 export interface Workerd {
   /** A socket straight into the Worker, with no proxy before it. */
@@ -12,8 +13,8 @@ export interface Workerd {
 
 export interface WorkerdOptions {
   storage: string;
-  /** Class names by binding. */
-  objects?: Record<string, string>;
+  /** In place of the bundle's. */
+  objects?: Bundle["objects"];
   variables?: Record<string, string>;
   /** A module in `workers/` to start from, which imports the bundle. */
   wrapper?: string;
@@ -27,34 +28,20 @@ export function workerdMemoryMiB(): number {
   return Math.round(Number(execFileSync("ps", ["-o", "rss=", "-p", pid], { encoding: "utf8" })) / 1024);
 }
 
-export async function startWorkerd({ folder, main }: Bundle, options: WorkerdOptions): Promise<Workerd> {
-  const { wrapper, objects = {}, outbound } = options;
-  const texts = readdirSync(folder).filter((name) => /\.(?:graphql|css|sql|browser\.js)$/.test(name));
-  const first = wrapper
-    ? [
-        {
-          path: path.join(folder, "wrapper.js"),
-          contents: readFileSync(path.join(import.meta.dirname, "workers", wrapper), "utf8"),
-        },
-      ]
-    : [];
+export async function startWorkerd(bundle: Bundle, options: WorkerdOptions): Promise<Workerd> {
+  const { folder, main } = bundle;
+  const { wrapper, objects = bundle.objects, outbound } = options;
+  if (wrapper) copyFileSync(path.join(import.meta.dirname, "workers", wrapper), path.join(folder, wrapper));
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      cf: false,
-      host: "127.0.0.1",
+      ...bundleOptions(folder, wrapper ? [wrapper, main] : [main]),
+      ...(objects && {
+        durableObjects: Object.fromEntries(
+          Object.entries(objects).map(([binding, className]) => [binding, { className, useSQLite: true }]),
+        ),
+      }),
       resourcePersistencePath: options.storage,
-      compatibilityDate: COMPATIBILITY_DATE,
-      compatibilityFlags: ["nodejs_compat", "global_fetch_strictly_public"],
-      modulesRoot: folder,
-      modules: [
-        ...[...first, { path: path.join(folder, main) }].map((module) => ({ type: "ESModule" as const, ...module })),
-        ...texts.map((name) => ({ type: "Text" as const, path: path.join(folder, name) })),
-      ],
       bindings: options.variables,
-      kvNamespaces: ["OAUTH_KV", "MARKET_CACHE"],
-      durableObjects: Object.fromEntries(
-        Object.entries(objects).map(([binding, className]) => [binding, { className, useSQLite: true }]),
-      ),
       unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
       outboundService: () => outbound?.() ?? new Response("No network", { status: 502 }),
     }),

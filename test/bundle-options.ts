@@ -3,9 +3,10 @@ import path from "node:path";
 import { unstable_readConfig } from "wrangler";
 import { PACKAGE_ROOT } from "../cli/node-runtime.ts";
 
+export const config = unstable_readConfig({ config: path.join(PACKAGE_ROOT, "wrangler.toml") });
+
 /** Miniflare's options for a bundle that wrangler wrote into `folder`, as `wrangler.toml` has it. It starts from the first script. */
 export function bundleOptions(folder: string, scripts: string[]) {
-  const config = unstable_readConfig({ config: path.join(PACKAGE_ROOT, "wrangler.toml") });
   const texts = readdirSync(folder).filter((name) => /\.(graphql|css|sql|browser\.js)$/.test(name));
   const objects: { name: string; class_name: string }[] = config.durable_objects.bindings;
   return {
