@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { open, readFile } from "node:fs/promises";
 import { ApprovalVerifier, type ProvenApproval } from "../core/audit/approvals.ts";
 import { type Checkpoint, checkpoint as checkpointSchema } from "../core/audit/checkpoint.ts";
@@ -29,6 +30,8 @@ export async function verifyChainFile(
       if (entry === "") continue;
       const problem = verifier.add(entry) ?? (await approvalVerifier.add(verifier.entry));
       if (problem) return { valid: false, problem, line };
+      // Printed approvals would otherwise pile up behind a slow reader, such as a pager.
+      if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
     }
   } finally {
     await handle.close();

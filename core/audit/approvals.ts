@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { DAY_MS } from "../calendar.ts";
 import { CLOSED_STATES, preview, recipientOf } from "../intent.ts";
 import { parseRands, toCents, toRands } from "../money.ts";
 import { loosens, type Policy, policy, STANDING_APPROVAL } from "../policy.ts";
 import { actorOf } from "../roles.ts";
 import { SETUP_INVITATION } from "./entry.ts";
-import { assertion, challengeOf, checkAssertion, type SignedIntent, statement } from "./statement.ts";
+import { assertion, challengeOf, checkAssertion, type SignedIntent, type Statement, statement } from "./statement.ts";
 
 export interface ProvenApproval extends Omit<SignedIntent, "proposal_hash"> {
   seq: number;
@@ -31,6 +32,10 @@ const ENDED_STATES = new Set<unknown>([...CLOSED_STATES, "executed", "failed"]);
 const APPROVING_ACTIONS = new Set(["approve_intents", "grant_allowance"]);
 const MONEY_OUT = new Set<unknown>(["initiate_refund", "create_payout", "create_payout_batch"]);
 
+// The Ledger takes a statement only in the minutes before its expiry, so an honest chain has them in order of
+// expiry, give or take those minutes and a clock that steps back. A day allows for far more than both.
+const MOST_OUT_OF_ORDER_MS = DAY_MS;
+
 interface OpenIntent {
   proposal: Entry;
   approvers: Set<unknown>;
@@ -39,7 +44,8 @@ interface OpenIntent {
 
 /**
  * Follows a chain whose hashes have been checked, and proves each approval from its passkey signature.
- * It remembers only the policy, passkeys, challenges and open intents. `add` returns the problem, if there is one.
+ * It remembers only the policy, passkeys, unused invitations, open intents and the last day's challenges.
+ * `add` returns the problem, if there is one.
  */
 export class ApprovalVerifier {
   #isProduction = false;
@@ -47,7 +53,9 @@ export class ApprovalVerifier {
   #lastSigning: { seq: number; action: string; signer: Enrolment; intents: Map<unknown, SignedIntent> } | undefined;
   readonly #passkeys = new Map<unknown, Enrolment>();
   readonly #invitations = new Map<unknown, Entry>();
-  readonly #challenges = new Set<string>();
+  /** Expiries by challenge, in the chain's order. */
+  readonly #challenges = new Map<string, number>();
+  #forgetsBeforeMs = -Infinity;
   readonly #open = new Map<unknown, OpenIntent>();
 
   constructor(private readonly onApproval: (approval: ProvenApproval) => void) {}
@@ -69,13 +77,27 @@ export class ApprovalVerifier {
     }
     const passkey = { publicKey: signer.passkey_key, origin: signer.origin, counter: 0 };
     if (!(await checkAssertion(parsed.statement, parsed.assertion, passkey))) return "has no valid passkey signature";
-    const challenge = challengeOf(parsed.statement);
-    if (this.#challenges.has(challenge)) return "repeats an earlier signature";
+    const reuse = this.#spend(parsed.statement);
+    if (reuse) return reuse;
 
-    this.#challenges.add(challenge);
     const { action, intents: signedIntents = [] } = parsed.statement;
     const intents = new Map(APPROVING_ACTIONS.has(action) ? signedIntents.map((each) => [each.intent_id, each]) : []);
     this.#lastSigning = { seq: Number(entry.seq), action, signer: { ...signer, name: named.name }, intents };
+    return undefined;
+  }
+
+  /** A repeat is either remembered or refused as too old. Both go by signed expiries, since a forger chooses each `at`. */
+  #spend(signed: Statement): string | undefined {
+    const [challenge, expiresAtMs] = [challengeOf(signed), Date.parse(signed.expires_at)];
+    if (this.#challenges.has(challenge)) return "repeats an earlier signature";
+    if (Number.isNaN(expiresAtMs) || expiresAtMs < this.#forgetsBeforeMs) return "has a signature that had expired";
+
+    this.#challenges.set(challenge, expiresAtMs);
+    this.#forgetsBeforeMs = Math.max(this.#forgetsBeforeMs, expiresAtMs - MOST_OUT_OF_ORDER_MS);
+    for (const [oldest, atMs] of this.#challenges) {
+      if (atMs >= this.#forgetsBeforeMs) break;
+      this.#challenges.delete(oldest);
+    }
     return undefined;
   }
 

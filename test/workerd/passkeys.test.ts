@@ -1,6 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { ApprovalVerifier, type ProvenApproval } from "../../core/audit/approvals.ts";
-import { MINUTE_MS } from "../../core/calendar.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/calendar.ts";
 import { Passkey } from "../passkey.ts";
 import { api, rail, shopPayment, times } from "./support/actors.ts";
 import {
@@ -307,6 +307,24 @@ describe("the chain", () => {
     expect(await prove(changing(entries, "change_signed", other))).toContain("names another person");
     expect(await prove(changing(entries, "intent_approved", other))).toContain("not signed by its approver");
     expect(await prove(entries.toSpliced(at, 0, removal))).toContain("not signed by an enrolled passkey");
+  });
+
+  test("shows a signature that is repeated at any age, whatever its entry's date, though the clock stepped back", async () => {
+    const { owner, agent } = await openProduction();
+    for (const [index, stepMs] of [0, 20 * HOUR_MS, -HOUR_MS, 20 * HOUR_MS, 3 * DAY_MS, -HOUR_MS].entries()) {
+      vi.setSystemTime(Date.now() + stepMs);
+      await owner.signIn();
+      await owner.approve((await agent.link(index + 1)).intent_id);
+    }
+    const entries = await productionChain();
+    expect(await prove(entries)).toHaveLength(6);
+    const signings = entries.filter((entry) => entry.statement?.action === "approve_intents");
+    for (const [index, signing] of signings.entries()) {
+      for (const at of [signing.at, entries.at(-1).at]) {
+        const problem = index < 4 ? "has a signature that had expired" : "repeats an earlier signature";
+        expect(await prove([...entries, { ...signing, at }])).toContain(problem);
+      }
+    }
   });
 
   test("shows an approval that is an auditor's, or is stretched to another intent or amount", async () => {
