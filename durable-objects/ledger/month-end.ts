@@ -11,7 +11,7 @@ import type { RailPayout } from "../../providers/payouts.ts";
 import type { Rail, RailPayment, RailRefund } from "../../providers/rail.ts";
 import type { Context } from "./context.ts";
 import { intentsWithNonce, loadIntent } from "./intents/store.ts";
-import { addedDuring, during, openCursor, sealCursor } from "./paging.ts";
+import { among, during, openCursor, sealCursor, seqsDuring } from "./paging.ts";
 import { readPayments } from "./payments/list.ts";
 import { reportsOf } from "./payments/memory.ts";
 import { findRecord } from "./payments/records.ts";
@@ -191,11 +191,11 @@ function senderOf(context: Context, { id, nonce }: Money): Intent | undefined {
 function sentDuring(context: Context, period: Required<Period>): MonthStep["sent"] {
   const proposed = { ...period, fromMs: period.fromMs - LONGEST_WAIT_MS };
   return context.db
-    .select()
+    .select({ id: intents.id, kind: intents.kind, state: intents.state, preview: intents.preview })
     .from(intents)
     .where(
       and(
-        addedDuring(context, intents, intents.createdAtMs, proposed),
+        among(intents.seq, seqsDuring(context, intents, intents.createdAtMs, proposed)),
         during(intents.firstSentAtMs, period),
         inArray(intents.kind, RECONCILED_KINDS),
       ),

@@ -1,7 +1,7 @@
 import { and, asc, count, eq, gt, inArray, isNotNull, isNull, type SQL } from "drizzle-orm";
 import { DAY_MS, sastDay } from "../../core/calendar.ts";
 import { fingerprintOf } from "../../core/deployment.ts";
-import type { IntentResult } from "../../core/intent.ts";
+import { INTENT_KINDS, type IntentResult } from "../../core/intent.ts";
 import { toRands } from "../../core/money.ts";
 import type { ActionOutput } from "../../core/operator/actions.ts";
 import { INBOX_SIZE } from "../../core/operator/intents.ts";
@@ -55,7 +55,8 @@ export function getInbox(context: Context, operator: Caller): ActionOutput<"get_
     context.db
       .select()
       .from(intents)
-      .where(which)
+      // Naming every kind lets SQLite stop at the oldest of each, in its index by state and kind.
+      .where(and(which, inArray(intents.kind, [...INTENT_KINDS])))
       .orderBy(asc(intents.seq))
       .limit(INBOX_SIZE)
       .all()

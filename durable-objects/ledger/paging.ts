@@ -50,13 +50,34 @@ export function during(column: SQLiteColumn, { fromMs, beforeMs }: Period): SQL 
 // A clock may step back a little when the object moves to another machine.
 const CLOCK_STEP_MS = MINUTE_MS;
 
-/** For a table whose rows are added in order of time: finding the period by bisection saves an index on every write. */
-export function addedDuring(
+export interface Seqs {
+  fromSeq?: number;
+  beforeSeq?: number;
+}
+
+export function olderThan(position: string | undefined): Seqs {
+  return position === undefined ? {} : { beforeSeq: Number(position) };
+}
+
+/** SQLite seeks by only one bound on each side, and would read every row up to a second. So it gets the narrowest. */
+export function among(seq: SQLiteColumn, ...ranges: Seqs[]): SQL | undefined {
+  const [lows, highs] = [ranges.flatMap((each) => each.fromSeq ?? []), ranges.flatMap((each) => each.beforeSeq ?? [])];
+  return and(
+    lows.length > 0 ? gte(seq, Math.max(...lows)) : undefined,
+    highs.length > 0 ? lt(seq, Math.min(...highs)) : undefined,
+  );
+}
+
+/**
+ * For a table whose rows are added in order of time: finding the period by bisection saves an index on every write.
+ * The range may be a little too wide, so ask for `during` as well.
+ */
+export function seqsDuring(
   { db }: Context,
   table: typeof intents | typeof auditEntries,
   time: SQLiteColumn,
-  period: Period,
-): SQL | undefined {
+  { fromMs, beforeMs }: Period,
+): Seqs {
   const firstSeqFrom = (atMs: number): number => {
     let [low, high] = [
       1,
@@ -72,10 +93,8 @@ export function addedDuring(
     }
     return low;
   };
-  const { fromMs, beforeMs } = period;
-  return and(
-    fromMs === undefined ? undefined : gte(table.seq, firstSeqFrom(fromMs - CLOCK_STEP_MS)),
-    beforeMs === undefined ? undefined : lt(table.seq, firstSeqFrom(beforeMs + CLOCK_STEP_MS)),
-    during(time, period),
-  );
+  return {
+    fromSeq: fromMs === undefined ? undefined : firstSeqFrom(fromMs - CLOCK_STEP_MS),
+    beforeSeq: beforeMs === undefined ? undefined : firstSeqFrom(beforeMs + CLOCK_STEP_MS),
+  };
 }

@@ -101,6 +101,8 @@ export const intents = sqliteTable(
     argumentsDigest: text().notNull(),
     duplicateDigest: text().notNull(),
     otherDuplicateDigest: text(),
+    /** No earlier than the last change that could make it count as a duplicate. See `intents/rest.ts`. */
+    restedAtMs: integer().notNull(),
     /** One or the other: an operator has no key. */
     proposerKeyId: text(),
     proposerName: text(),
@@ -155,12 +157,12 @@ export const intents = sqliteTable(
     receiptHash: text().notNull(),
   },
   (table) => [
-    index("intents_by_duplicate_digest").on(table.duplicateDigest),
+    index("intents_by_duplicate_digest").on(table.duplicateDigest, table.restedAtMs),
     index("intents_by_state").on(table.state, table.kind),
     index("intents_by_reference").on(table.referenceDigest),
     index("intents_by_masked_reference").on(table.maskedReferenceDigest).where(isNotNull(table.maskedReferenceDigest)),
     index("intents_by_other_duplicate_digest")
-      .on(table.otherDuplicateDigest)
+      .on(table.otherDuplicateDigest, table.restedAtMs)
       .where(isNotNull(table.otherDuplicateDigest)),
     index("intents_by_subject").on(table.subjectId).where(isNotNull(table.subjectId)),
     index("intents_by_batch").on(table.batchId, table.state).where(isNotNull(table.batchId)),
@@ -170,24 +172,32 @@ export const intents = sqliteTable(
 );
 export type Intent = typeof intents.$inferSelect;
 
-export const payees = sqliteTable("payees", {
-  seq: integer().primaryKey(),
-  id: text().notNull().unique(),
-  name: text().notNull(),
-  nameKey: text().notNull(),
-  bank: text().$type<BankId>().notNull(),
-  maskedAccount: text().notNull(),
-  accountDigest: text().notNull(),
-  accountLength: integer().notNull(),
-  /** The encrypted account. Null once erased. */
-  sealed: text(),
-  status: text().$type<Exclude<PayeeStatus, "cooling_off">>().notNull(),
-  isRecurring: integer({ mode: "boolean" }).notNull(),
-  approvedAtMs: integer().notNull(),
-  intentId: text().notNull(),
-  replacesId: text(),
-  replacedById: text(),
-});
+export const payees = sqliteTable(
+  "payees",
+  {
+    seq: integer().primaryKey(),
+    id: text().notNull().unique(),
+    name: text().notNull(),
+    nameKey: text().notNull(),
+    bank: text().$type<BankId>().notNull(),
+    maskedAccount: text().notNull(),
+    accountDigest: text().notNull(),
+    accountLength: integer().notNull(),
+    /** The encrypted account. Null once erased. */
+    sealed: text(),
+    status: text().$type<Exclude<PayeeStatus, "cooling_off">>().notNull(),
+    isRecurring: integer({ mode: "boolean" }).notNull(),
+    approvedAtMs: integer().notNull(),
+    intentId: text().notNull(),
+    replacesId: text(),
+    replacedById: text(),
+  },
+  (table) => [
+    index("payees_by_account").on(table.accountDigest),
+    index("payees_by_name").on(table.nameKey),
+    index("payees_by_status").on(table.status, table.approvedAtMs),
+  ],
+);
 export type Payee = typeof payees.$inferSelect;
 
 /** Running totals, so that no limit needs a scan. */
@@ -196,6 +206,9 @@ export const counters = sqliteTable(
   { name: text().notNull(), period: text().notNull(), value: integer().notNull() },
   (table) => [primaryKey({ columns: [table.name, table.period] })],
 );
+
+/** A query must repeat the condition to use the index of mandates. */
+export const IS_MANDATE = sql.raw("type = 'mandate'");
 
 /** What the rail last said of each payment that Randgate has touched, of its refunds, and of payouts and mandates. */
 export const records = sqliteTable(
@@ -209,6 +222,7 @@ export const records = sqliteTable(
     rail: text().$type<RailName>().notNull(),
     /** Set where Randgate created the record. */
     intentId: text(),
+    intentSeq: integer(),
     status: text().$type<PaymentStatus | RefundStatus | PayoutStatus | MandateStatus>().notNull(),
     detail: text(),
     /** When it was paid or completed, which the rail forgets if it is reversed. */
@@ -224,6 +238,7 @@ export const records = sqliteTable(
   (table) => [
     index("refunds_by_payment").on(table.paymentId).where(ne(table.id, table.paymentId)),
     index("records_by_status").on(table.type, table.status, table.changedAtMs).where(isNotNull(table.type)),
+    index("mandates_by_status").on(table.type, table.status, table.intentSeq).where(IS_MANDATE),
   ],
 );
 export type RailRecord = typeof records.$inferSelect;

@@ -109,6 +109,17 @@ test("list_intents filters, pages, and totals by operation and state", async () 
   });
 });
 
+test("list_intents pages once through those given a reference and those that only show it", async () => {
+  const agent = await newAgent();
+  const ids = [];
+  for (const [index, reference] of ["thabo@example.co.za", "t***@example.co.za", "tumi@example.co.za"].entries()) {
+    ids.unshift((await agent.link(index + 1, { reference })).intent_id);
+  }
+  const { pages, items } = await allPages(agent, "list_intents", { reference: "t***@example.co.za", limit: 1 });
+  expect(items.map((item) => item.intent_id)).toEqual(ids);
+  expect(pages[0].totals).toMatchObject({ covers: "all_matches", count: 3 });
+});
+
 test("list_audit_events pages through the whole chain, or one intent's history", async () => {
   const agent = await newAgent();
   await setPolicy({ money_in: { per_payment_zar: "500" } });

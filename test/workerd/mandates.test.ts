@@ -41,6 +41,31 @@ test("a mandate gives one link, and is followed from the customer's answer to it
   expect((await rail()).mandates).toMatchObject([{ amount_zar: "400.00", reference: "GYM-1", state: "revoked" }]);
 });
 
+test("the list pages newest first, by status, day and contract number", async () => {
+  const agent = await newAgent();
+  const proposed = [];
+  for (const number of [1, 2, 3, 4]) {
+    proposed.push(await approved(agent.mandate({ reference: `GYM-${number}`, instalment_zar: 400 + number })));
+    await advance(5 * HOUR_MS);
+  }
+  for (const [index, intentId] of proposed.toReversed().entries()) {
+    const { mandate_id } = (await agent.execute(intentId)).result;
+    if (index !== 1) await api("POST", `/rail/mandates/${mandate_id}/authorise`);
+  }
+  await advance(MINUTE_MS);
+  const numbers = async (filter: object, cursor?: string): Promise<string> => {
+    const { items, next_cursor } = await agent.call("list_mandates", { ...filter, cursor, limit: 1 });
+    return (items[0]?.reference.at(-1) ?? "") + (next_cursor ? await numbers(filter, next_cursor) : "");
+  };
+  expect(await numbers({})).toBe("4321");
+  expect(await numbers({ to: "2080-03-12" })).toBe("321");
+  expect(await numbers({ status: "granted" })).toBe("421");
+  expect(await numbers({ status: "granted", to: "2080-03-12" })).toBe("21");
+  expect(await numbers({ status: "granted", from: "2080-03-13" })).toBe("4");
+  expect(await numbers({ status: "granted", reference: "gym 2" })).toBe("2");
+  expect(await numbers({ status: "granted", reference: "gym 3" })).toBe("");
+});
+
 test("one that nobody answers can be cancelled, or else expires", async () => {
   const agent = await newAgent();
   const { mandate_id } = (await agent.carryOut(agent.mandate())).result;

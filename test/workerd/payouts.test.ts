@@ -119,6 +119,32 @@ describe("duplicates", () => {
     expect(await agent.payout(alias, "500", "B")).toMatchObject({ state: "pending_approval" });
   });
 
+  test("match again, at any age, when a completed payout falls into doubt, and for a day after it settles", async () => {
+    const { agent, payee } = await withPayee();
+    const { intent_id, result } = await agent.carryOut(agent.payout(payee, "500", "A"));
+    const repeat = () =>
+      agent.call("preview", {
+        operation: "create_payout",
+        input: { payee_id: payee, amount_zar: "500", reference: "B" },
+      });
+    await advance(10 * DAY_MS);
+    expect(await repeat()).toMatchObject({ status: "ok" });
+
+    let shown = "DisbursementSubmitted";
+    tapWire(async (__, forward) =>
+      forward().then((answer) => answer && { ...answer, body: answer.body.replace("DisbursementCompleted", shown) }),
+    );
+    await advance(10 * DAY_MS);
+    expect(await agent.get(intent_id)).toMatchObject({ result, rail_status: "submitted" });
+    expect(await repeat()).toMatchObject({ code: "DUPLICATE_SUSPECTED", intent_id });
+    shown = "DisbursementCompleted";
+    await advance(DAY_MS);
+    expect(await agent.get(intent_id)).toMatchObject({ rail_status: "completed" });
+    expect(await repeat()).toMatchObject({ code: "DUPLICATE_SUSPECTED", intent_id });
+    await advance(DAY_MS);
+    expect(await repeat()).toMatchObject({ status: "ok" });
+  });
+
   test("match by invoice for 90 days, however it is written, unless the payee is recurring", async () => {
     const { agent, payee } = await withPayee();
     const { intent_id } = await agent.carryOut(agent.payout(payee, "500", "INV-0042"));

@@ -34,7 +34,8 @@ const Fields: FC<{ labels: Record<string, string>; values: PolicyValues }> = ({ 
   </div>
 );
 
-const MOST_PAYEES = 500;
+// About as many as fit in one result.
+const PAYEES_PER_CALL = 100;
 
 const StandingPayees: FC<{ payees: PayeeDetail[]; values: PolicyValues }> = ({ payees, values }) => {
   const isTicked = (payeeId: string): boolean => values[STANDING_PAYEE + payeeId] !== undefined;
@@ -62,7 +63,7 @@ const StandingPayees: FC<{ payees: PayeeDetail[]; values: PolicyValues }> = ({ p
 };
 
 async function activePayees(c: RequestContext, cursor?: string): Promise<PayeeDetail[]> {
-  const page = await operate(c, "list_payees", { status: "active", limit: MOST_PAYEES, cursor });
+  const page = await operate(c, "list_payees", { status: "active", limit: PAYEES_PER_CALL, cursor });
   if (page.status !== "ok") return [];
   return [...page.items, ...(page.next_cursor === null ? [] : await activePayees(c, page.next_cursor))];
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, lt, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import type { AuditEntry } from "../../../core/audit/entry.ts";
 import { ChainVerifier } from "../../../core/audit/verifier.ts";
 import { sastPeriod } from "../../../core/calendar.ts";
@@ -7,7 +7,7 @@ import type { InputOf, OutputOf } from "../../../core/operations/catalog.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import type { Context } from "../context.ts";
 import { selectIntent } from "../intents/store.ts";
-import { addedDuring, fillPage, openCursor, sealCursor } from "../paging.ts";
+import { among, during, fillPage, olderThan, openCursor, sealCursor, type Seqs, seqsDuring } from "../paging.ts";
 import { auditEntries, IS_UNUSUAL_TYPE, USUAL_TYPES } from "../schema.ts";
 import { chainHead, currentCheckpoint, readLines } from "./chain.ts";
 
@@ -29,22 +29,27 @@ export function listAuditEvents(
 ): OutputOf<"list_audit_events"> | Refusal {
   const after = openCursor(context, "audit", cursor);
   if (after instanceof Refusal) return after;
-  const inRange = and(
-    after === undefined ? undefined : lt(auditEntries.seq, Number(after)),
-    addedDuring(context, auditEntries, auditEntries.atMs, sastPeriod(days)),
-  );
-  const newest = (which: SQL | undefined, most: number): (typeof auditEntries.$inferSelect)[] =>
-    context.db.select().from(auditEntries).where(and(inRange, which)).orderBy(desc(auditEntries.seq)).limit(most).all();
+  const period = sastPeriod(days);
+  const ranges = [olderThan(after), seqsDuring(context, auditEntries, auditEntries.atMs, period)];
+  const newest = (most: number, seqs: Seqs = {}, which?: SQL): (typeof auditEntries.$inferSelect)[] =>
+    context.db
+      .select()
+      .from(auditEntries)
+      .where(and(among(auditEntries.seq, seqs, ...ranges), during(auditEntries.atMs, period), which))
+      .orderBy(desc(auditEntries.seq))
+      .limit(most)
+      .all();
 
   const isSearch = type !== undefined && intent_id === undefined && USUAL_TYPES.includes(type);
-  const lowestSeq = isSearch ? (newest(undefined, 1)[0]?.seq ?? 0) - ENTRIES_PER_SEARCH : 0;
-  const narrowed = isSearch ? gte(auditEntries.seq, lowestSeq) : type && IS_UNUSUAL_TYPE;
+  const lowestSeq = isSearch ? (newest(1)[0]?.seq ?? 0) - ENTRIES_PER_SEARCH : undefined;
+  const narrowed = isSearch ? undefined : type && IS_UNUSUAL_TYPE;
   const rows = newest(
-    and(type && eq(auditEntries.type, type), intent_id === undefined ? narrowed : aboutIntent(context, intent_id)),
     limit + 1,
+    { fromSeq: lowestSeq },
+    and(type && eq(auditEntries.type, type), intent_id === undefined ? narrowed : aboutIntent(context, intent_id)),
   );
   const { items, continueAfter } = fillPage(rows, limit, (row) => JSON.parse(row.line) as AuditEntry);
-  const hasOlder = isSearch && newest(lt(auditEntries.seq, lowestSeq), 1).length > 0;
+  const hasOlder = isSearch && newest(1, { beforeSeq: lowestSeq }).length > 0;
   const next = continueAfter?.seq ?? (hasOlder ? lowestSeq : undefined);
   return {
     items,

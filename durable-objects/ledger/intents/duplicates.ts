@@ -1,19 +1,40 @@
+import { and, eq, gt, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { DAY_MS } from "../../../core/calendar.ts";
 import { type IntentKindName, isIn, OPEN_STATES } from "../../../core/intent.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import type { Context } from "../context.ts";
 import { recordOf } from "../payments/records.ts";
+import { prepared } from "../prepared.ts";
 import { type Intent, intents, type RailRecord } from "../schema.ts";
 import type { Draft } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/table.ts";
-import { intentsBy } from "./store.ts";
+import { NOT_AT_REST, UNSETTLED } from "./rest.ts";
 
-type Status = RailRecord["status"] | undefined;
+const WITHOUT_EFFECT = new Set<RailRecord["status"] | undefined>([
+  "cancelled",
+  "expired",
+  "failed",
+  "reversed",
+  "revoked",
+]);
+const AFTER_SETTLING_MS = DAY_MS;
 
-const WITHOUT_EFFECT = new Set<Status>(["cancelled", "expired", "failed", "reversed", "revoked"]);
-const UNSETTLED = new Set<Status>(["unpaid", "pending", "processing", "granted", "submitted", "paused", "unknown"]);
+/** Finds the intents under a digest that still count. */
+function matchesBy(column: SQLiteColumn): (context: Context, digest: string, windowMs: number) => Intent[] {
+  const select = prepared((db) =>
+    db
+      .select()
+      .from(intents)
+      .where(and(eq(column, sql.placeholder("digest")), gt(intents.restedAtMs, sql.placeholder("sinceMs")))),
+  );
+  return (context, digest, windowMs) =>
+    select(context.db)
+      .all({ digest, sinceMs: context.clock() - Math.max(windowMs, AFTER_SETTLING_MS) })
+      .filter((earlier) => stillCounts(context, earlier, windowMs));
+}
 
-const [byDigest, byOtherDigest] = [intentsBy(intents.duplicateDigest), intentsBy(intents.otherDuplicateDigest)];
+const [byDigest, byOtherDigest] = [matchesBy(intents.duplicateDigest), matchesBy(intents.otherDuplicateDigest)];
 
 type Keys = Pick<Draft<unknown>, "duplicateKey" | "otherDuplicate">;
 
@@ -22,20 +43,18 @@ export function findDuplicates(
   context: Context,
   kind: IntentKindName,
   { duplicateKey, otherDuplicate: other }: Keys,
-): { digests: Pick<Intent, "duplicateDigest" | "otherDuplicateDigest">; duplicates: Intent[] } {
+): { digests: Pick<Intent, "duplicateDigest" | "otherDuplicateDigest" | "restedAtMs">; duplicates: Intent[] } {
   const digestOf = (key: string): string => context.keyring.shortDigest("duplicate", `${kind} ${key}`);
   const duplicateDigest = digestOf(duplicateKey);
   const otherDigests = other ? [other.key, ...(other.earlierKeys ?? [])].map(digestOf) : [];
-  const matching = (find: typeof byDigest, digest: string, windowMs: number): Intent[] =>
-    find(context, digest).filter((earlier) => stillCounts(context, earlier, windowMs));
   const matches = [
-    ...matching(byDigest, duplicateDigest, KINDS[kind].duplicateWindowMs),
+    ...byDigest(context, duplicateDigest, KINDS[kind].duplicateWindowMs),
     ...otherDigests
-      .flatMap((digest) => matching(byOtherDigest, digest, other?.windowMs ?? 0))
+      .flatMap((digest) => byOtherDigest(context, digest, other?.windowMs ?? 0))
       .filter((earlier) => other?.applies?.(earlier) ?? true),
   ];
   return {
-    digests: { duplicateDigest, otherDuplicateDigest: otherDigests[0] ?? null },
+    digests: { duplicateDigest, otherDuplicateDigest: otherDigests[0] ?? null, restedAtMs: NOT_AT_REST },
     duplicates: [...new Map(matches.map((match) => [match.seq, match])).values()].toSorted((a, b) => b.seq - a.seq),
   };
 }
@@ -45,7 +64,7 @@ function stillCounts(context: Context, intent: Intent, windowMs: number): boolea
   if (state !== "executed" || executedAtMs === null) return isIn(OPEN_STATES, state);
   const record = recordOf(context, intent);
   if (WITHOUT_EFFECT.has(record?.status)) return false;
-  const untilMs = Math.max(executedAtMs + windowMs, (record?.changedAtMs ?? 0) + DAY_MS);
+  const untilMs = Math.max(executedAtMs + windowMs, (record?.changedAtMs ?? 0) + AFTER_SETTLING_MS);
   return UNSETTLED.has(record?.status) || context.clock() < untilMs;
 }
 

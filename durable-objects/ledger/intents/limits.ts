@@ -1,12 +1,13 @@
+import { inArray } from "drizzle-orm";
 import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { isoTime, nextSastDayMs, nextSastMonthMs } from "../../../core/calendar.ts";
-import { IN_FLIGHT_STATES, isIn } from "../../../core/intent.ts";
+import { IN_FLIGHT_STATES, INTENT_KINDS, isIn } from "../../../core/intent.ts";
 import { displayAmount, toCents, toRands } from "../../../core/money.ts";
 import { standingApprovalFor } from "../../../core/policy.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import type { Context } from "../context.ts";
 import { readPolicy } from "../policy-store.ts";
-import type { Intent } from "../schema.ts";
+import { type Intent, intents } from "../schema.ts";
 import { bucketsOf } from "./holdings.ts";
 import { KINDS } from "./kinds/table.ts";
 import { loadIntent, waitingIntents } from "./store.ts";
@@ -65,8 +66,11 @@ export function refuseIfOverPeriod(context: Context, claim: Claim): Refusal | un
   const [first] = exceeded;
   if (!first) return undefined;
 
+  const kinds = INTENT_KINDS.filter((kind) => KINDS[kind].limit === limit);
   const lapsing =
-    claim.state === undefined ? waitingIntents(context).filter((each) => bucketsOf(each).includes(limit)) : [];
+    claim.state === undefined
+      ? waitingIntents(context, inArray(intents.kind, kinds)).filter((each) => bucketsOf(each).includes(limit))
+      : [];
   const retryAtMs = Math.max(
     ...exceeded.map(({ limitCents, spentCents, endsAtMs }) => {
       const excessCents = held + claim.amountCents - limitCents;

@@ -1,13 +1,13 @@
-import { and, desc, eq, inArray, lt, sql, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import { sastPeriod } from "../../../core/calendar.ts";
 import { INTENT_KINDS, INTENT_STATES } from "../../../core/intent.ts";
 import { sumCents, toRands } from "../../../core/money.ts";
 import type { InputOf, OutputOf } from "../../../core/operations/catalog.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import type { Caller, Context } from "../context.ts";
-import { addedDuring, fillPage, openCursor, sealCursor } from "../paging.ts";
+import { among, during, fillPage, olderThan, openCursor, sealCursor, seqsDuring } from "../paging.ts";
 import { intents } from "../schema.ts";
-import { hasReference, kindsVisibleTo } from "./store.ts";
+import { kindsVisibleTo, waysToHaveReference } from "./store.ts";
 import { approvalUrl, outcomeOf, placeInRun, timesOf } from "./view.ts";
 
 // Past this many matches, the totals are the page's own, so that no call reads the whole Ledger.
@@ -16,9 +16,9 @@ const MOST_TOTALLED = 1000;
 type Input = InputOf<"list_intents">;
 
 /** Shaped so that SQLite takes the narrowest index, and reads no further than the page. */
-function matching(context: Context, caller: Caller, input: Input): SQL | undefined {
+function matching(caller: Caller, input: Input, hasReference?: SQL): SQL | undefined {
   const narrow = and(
-    input.reference === undefined ? undefined : hasReference(context, input.reference),
+    hasReference,
     input.batch_id === undefined ? undefined : eq(intents.batchId, input.batch_id),
     input.payee_id === undefined ? undefined : eq(intents.subjectId, input.payee_id),
   );
@@ -29,24 +29,27 @@ function matching(context: Context, caller: Caller, input: Input): SQL | undefin
   const ofKind = narrow
     ? and(inArray(sql`+${intents.state}`, states), inArray(sql`+${intents.kind}`, kinds))
     : and(inArray(intents.state, states), inArray(intents.kind, kinds));
-  return and(
-    narrow,
-    isEveryKind ? undefined : ofKind,
-    addedDuring(context, intents, intents.createdAtMs, sastPeriod(input)),
-  );
+  return and(narrow, isEveryKind ? undefined : ofKind, during(intents.createdAtMs, sastPeriod(input)));
 }
 
 export function listIntents(context: Context, caller: Caller, input: Input): OutputOf<"list_intents"> | Refusal {
   const after = openCursor(context, "intents", input.cursor);
   if (after instanceof Refusal) return after;
-  const matches = matching(context, caller, input);
-  const rows = context.db
-    .select()
-    .from(intents)
-    .where(and(matches, after === undefined ? undefined : lt(intents.seq, Number(after))))
-    .orderBy(desc(intents.seq))
-    .limit(input.limit + 1)
-    .all();
+  // Asked one by one, because SQLite reads every match of an "or" before it sorts.
+  const ways = input.reference === undefined ? [undefined] : waysToHaveReference(context, input.reference);
+  const queries = ways.map((hasReference) => matching(caller, input, hasReference));
+  const seqs = seqsDuring(context, intents, intents.createdAtMs, sastPeriod(input));
+  const rows = queries
+    .flatMap((matches) =>
+      context.db
+        .select()
+        .from(intents)
+        .where(and(matches, among(intents.seq, seqs, olderThan(after))))
+        .orderBy(desc(intents.seq))
+        .limit(input.limit + 1)
+        .all(),
+    )
+    .toSorted((a, b) => b.seq - a.seq);
   const { items, continueAfter } = fillPage(rows, input.limit, (intent) => ({
     intent_id: intent.id,
     operation: intent.kind,
@@ -61,12 +64,14 @@ export function listIntents(context: Context, caller: Caller, input: Input): Out
     ...timesOf(intent),
   }));
 
-  const all = context.db
-    .select({ kind: intents.kind, state: intents.state, amountCents: intents.amountCents })
-    .from(intents)
-    .where(matches)
-    .limit(MOST_TOTALLED + 1)
-    .all();
+  const all = queries.flatMap((matches) =>
+    context.db
+      .select({ kind: intents.kind, state: intents.state, amountCents: intents.amountCents })
+      .from(intents)
+      .where(and(matches, among(intents.seq, seqs)))
+      .limit(MOST_TOTALLED + 1)
+      .all(),
+  );
   const totalled = all.length > MOST_TOTALLED ? rows.slice(0, items.length) : all;
   // Grouped, because one sum over links and refunds, rejected or not, would mean nothing.
   const groups = [...Map.groupBy(totalled, ({ kind, state }) => `${kind} ${state}`)]

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lte, or, sql, type SQL } from "drizzle-orm";
+import { and, asc, eq, inArray, lte, ne, sql, type SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { INTENT_KINDS, type IntentKindName, type IntentState } from "../../../core/intent.ts";
 import { CATALOG } from "../../../core/operations/catalog.ts";
@@ -9,7 +9,7 @@ import { prepared } from "../prepared.ts";
 import { type Intent, intents } from "../schema.ts";
 
 /** Finds intents by the value of one indexed column. */
-export function intentsBy(column: SQLiteColumn): (context: Context, value: string) => Intent[] {
+function intentsBy(column: SQLiteColumn): (context: Context, value: string) => Intent[] {
   const select = prepared((db) =>
     db
       .select()
@@ -27,9 +27,13 @@ export function selectIntent(context: Context, intentId: string): Intent | undef
   return byId(context, intentId)[0];
 }
 
-export function hasReference(context: Context, reference: string): SQL | undefined {
+/** The two ways to have a reference, which no intent has both of. Each has its own index. */
+export function waysToHaveReference(context: Context, reference: string): (SQL | undefined)[] {
   const digest = referenceDigest(context, reference);
-  return or(eq(intents.referenceDigest, digest), eq(intents.maskedReferenceDigest, digest));
+  return [
+    eq(intents.referenceDigest, digest),
+    and(eq(intents.maskedReferenceDigest, digest), ne(intents.referenceDigest, digest)),
+  ];
 }
 
 /** For an id that is known to exist. Read it again after every await. */
@@ -57,8 +61,9 @@ export function refuseIfOutsideToolsets(caller: Caller, kind: IntentKindName): R
 }
 
 /** Those that wait for approval or execution, the soonest to lapse first. */
-export function waitingIntents({ db }: Context, lapsingByMs = Number.MAX_SAFE_INTEGER): Intent[] {
-  return db.select().from(intents).where(lte(intents.expiresAtMs, lapsingByMs)).orderBy(asc(intents.expiresAtMs)).all();
+export function waitingIntents({ db }: Context, which?: SQL, lapsingByMs = Number.MAX_SAFE_INTEGER): Intent[] {
+  const matches = and(lte(intents.expiresAtMs, lapsingByMs), which);
+  return db.select().from(intents).where(matches).orderBy(asc(intents.expiresAtMs)).all();
 }
 
 export function linesOf({ db }: Context, batchId: string, states?: readonly IntentState[], most = -1): Intent[] {

@@ -74,6 +74,8 @@ export function moveIntent(
       detail: event.detail === undefined ? null : maskErrorText(event.detail, context.known),
       expiresAtMs: changes.state === intent.state ? intent.expiresAtMs : lapseTimeMs(context, intent, changes.state),
       sealed: hasEnded ? null : undefined,
+      // What was closed never counts as a duplicate again.
+      restedAtMs: isIn(CLOSED_STATES, changes.state) ? 0 : undefined,
       entrySeqs: [...intent.entrySeqs, receipt.seq],
       receiptSeq: receipt.seq,
       receiptHash: receipt.hash,
@@ -136,7 +138,7 @@ export function* stillWaiting(context: Context, found: Intent[]): Generator<Inte
 /** Runs before every decision as well as on the alarm, which may ring late. */
 export function expireLapsedIntents(context: Context): void {
   if (context.clock() < context.schedule.soonestLapseMs()) return;
-  for (const intent of stillWaiting(context, waitingIntents(context, context.clock()))) {
+  for (const intent of stillWaiting(context, waitingIntents(context, undefined, context.clock()))) {
     context.transact(() =>
       moveIntent(context, intent, { state: "expired" }, { type: "intent_expired", actor: SYSTEM }),
     );
@@ -145,10 +147,7 @@ export function expireLapsedIntents(context: Context): void {
 }
 
 export function cancelIntentsOfKey(context: Context, actor: string, keyId: string): void {
-  for (const intent of stillWaiting(
-    context,
-    waitingIntents(context).filter((each) => each.proposerKeyId === keyId),
-  )) {
+  for (const intent of stillWaiting(context, waitingIntents(context, eq(intents.proposerKeyId, keyId)))) {
     const detail = "The key that proposed it was revoked.";
     moveIntent(context, intent, { state: "cancelled" }, { type: "intent_cancelled", actor, detail });
   }

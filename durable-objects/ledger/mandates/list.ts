@@ -1,15 +1,17 @@
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, desc, eq, or, sql } from "drizzle-orm";
 import { isoTime, sastPeriod } from "../../../core/calendar.ts";
 import { mandateTerms } from "../../../core/mandate.ts";
 import type { InputOf, OutputOf } from "../../../core/operations/catalog.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import type { Caller, Context } from "../context.ts";
 import { readFollowed } from "../followed.ts";
-import { hasReference } from "../intents/store.ts";
-import { during, fillPage, openCursor, sealCursor } from "../paging.ts";
+import { waysToHaveReference } from "../intents/store.ts";
+import { among, during, fillPage, olderThan, openCursor, sealCursor, seqsDuring } from "../paging.ts";
 import { railWith } from "../rail-choice.ts";
 import { publicPayUrl } from "../rail-connection.ts";
-import { intents, records } from "../schema.ts";
+import { intents, IS_MANDATE, records } from "../schema.ts";
+
+const KIND = "create_debicheck_mandate";
 
 export async function listMandates(
   context: Context,
@@ -28,22 +30,30 @@ export async function listMandates(
     if (read instanceof Refusal) return read;
   }
 
+  const narrow = and(
+    mandate_id === undefined ? undefined : eq(intents.subjectId, mandate_id),
+    reference === undefined ? undefined : or(...waysToHaveReference(context, reference)),
+  );
+  // Each way of joining leaves SQLite one table to start from. A plus sign keeps it off a column's index.
+  const ofKind = narrow ? eq(sql`+${intents.kind}`, KIND) : and(eq(intents.state, "executed"), eq(intents.kind, KIND));
+  const [seq, joined] =
+    status && !narrow
+      ? [records.intentSeq, and(IS_MANDATE, eq(intents.seq, records.intentSeq))]
+      : [intents.seq, and(ofKind, eq(records.id, intents.recordId))];
+  const period = sastPeriod(input);
   const rows = context.db
     .select({ intent: intents, record: records })
     .from(intents)
-    .innerJoin(records, eq(records.id, intents.recordId))
+    .innerJoin(records, joined)
     .where(
       and(
-        eq(intents.state, "executed"),
-        eq(intents.kind, "create_debicheck_mandate"),
-        mandate_id === undefined ? undefined : eq(intents.subjectId, mandate_id),
+        narrow,
         status && eq(records.status, status),
-        reference === undefined ? undefined : hasReference(context, reference),
-        during(intents.createdAtMs, sastPeriod(input)),
-        after === undefined ? undefined : lt(intents.seq, Number(after)),
+        among(seq, seqsDuring(context, intents, intents.createdAtMs, period), olderThan(after)),
+        during(intents.createdAtMs, period),
       ),
     )
-    .orderBy(desc(intents.seq))
+    .orderBy(desc(seq))
     .limit(input.limit + 1)
     .all();
   const { items, continueAfter } = fillPage(rows, input.limit, ({ intent, record }) => {

@@ -51,6 +51,7 @@ CREATE TABLE `intents` (
 	`arguments_digest` text NOT NULL,
 	`duplicate_digest` text NOT NULL,
 	`other_duplicate_digest` text,
+	`rested_at_ms` integer NOT NULL,
 	`proposer_key_id` text,
 	`proposer_name` text,
 	`rail` text NOT NULL,
@@ -90,11 +91,11 @@ CREATE TABLE `intents` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `intents_id_unique` ON `intents` (`id`);--> statement-breakpoint
 CREATE UNIQUE INDEX `intents_nonce_unique` ON `intents` (`nonce`);--> statement-breakpoint
-CREATE INDEX `intents_by_duplicate_digest` ON `intents` (`duplicate_digest`);--> statement-breakpoint
+CREATE INDEX `intents_by_duplicate_digest` ON `intents` (`duplicate_digest`,`rested_at_ms`);--> statement-breakpoint
 CREATE INDEX `intents_by_state` ON `intents` (`state`,`kind`);--> statement-breakpoint
 CREATE INDEX `intents_by_reference` ON `intents` (`reference_digest`);--> statement-breakpoint
 CREATE INDEX `intents_by_masked_reference` ON `intents` (`masked_reference_digest`) WHERE "intents"."masked_reference_digest" is not null;--> statement-breakpoint
-CREATE INDEX `intents_by_other_duplicate_digest` ON `intents` (`other_duplicate_digest`) WHERE "intents"."other_duplicate_digest" is not null;--> statement-breakpoint
+CREATE INDEX `intents_by_other_duplicate_digest` ON `intents` (`other_duplicate_digest`,`rested_at_ms`) WHERE "intents"."other_duplicate_digest" is not null;--> statement-breakpoint
 CREATE INDEX `intents_by_subject` ON `intents` (`subject_id`) WHERE "intents"."subject_id" is not null;--> statement-breakpoint
 CREATE INDEX `intents_by_batch` ON `intents` (`batch_id`,`state`) WHERE "intents"."batch_id" is not null;--> statement-breakpoint
 CREATE INDEX `intents_by_rail` ON `intents` (`rail`,`kind`,`first_sent_at_ms`) WHERE "intents"."rail" <> 'stitch' and "intents"."first_sent_at_ms" is not null;--> statement-breakpoint
@@ -155,12 +156,16 @@ CREATE TABLE `payees` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `payees_id_unique` ON `payees` (`id`);--> statement-breakpoint
+CREATE INDEX `payees_by_account` ON `payees` (`account_digest`);--> statement-breakpoint
+CREATE INDEX `payees_by_name` ON `payees` (`name_key`);--> statement-breakpoint
+CREATE INDEX `payees_by_status` ON `payees` (`status`,`approved_at_ms`);--> statement-breakpoint
 CREATE TABLE `records` (
 	`id` text PRIMARY KEY NOT NULL,
 	`type` text,
 	`payment_id` text NOT NULL,
 	`rail` text NOT NULL,
 	`intent_id` text,
+	`intent_seq` integer,
 	`status` text NOT NULL,
 	`detail` text,
 	`settled_at_ms` integer,
@@ -173,6 +178,7 @@ CREATE TABLE `records` (
 --> statement-breakpoint
 CREATE INDEX `refunds_by_payment` ON `records` (`payment_id`) WHERE "records"."id" <> "records"."payment_id";--> statement-breakpoint
 CREATE INDEX `records_by_status` ON `records` (`type`,`status`,`changed_at_ms`) WHERE "records"."type" is not null;--> statement-breakpoint
+CREATE INDEX `mandates_by_status` ON `records` (`type`,`status`,`intent_seq`) WHERE type = 'mandate';--> statement-breakpoint
 CREATE TABLE `reports` (
 	`id` text PRIMARY KEY NOT NULL,
 	`payment_id` text NOT NULL,

@@ -14,8 +14,16 @@ export function findPayee({ db }: Context, payeeId: string): Payee | undefined {
   return db.select().from(payees).where(eq(payees.id, payeeId)).get();
 }
 
-export function allPayees({ db }: Context): Payee[] {
-  return db.select().from(payees).orderBy(asc(payees.seq)).all();
+/** The oldest first. */
+export function payeesWith({ db }: Context, column: "accountDigest" | "nameKey", value: string): Payee[] {
+  return db.select().from(payees).where(eq(payees[column], value)).orderBy(asc(payees.seq)).all();
+}
+
+/** Only for finding names that look alike, which no index can do. */
+export function allPayees({ db }: Context): PayeeFacts[] {
+  const { id, name, bank, maskedAccount, accountDigest: digest, accountLength, status } = payees;
+  const columns = { id, name, bank, maskedAccount, accountDigest: digest, accountLength, status };
+  return db.select(columns).from(payees).orderBy(asc(payees.seq)).all();
 }
 
 export function noSuchPayee(field = "payee_id"): Refusal {

@@ -37,6 +37,8 @@ export function listPayees(context: Context, input: InputOf<"list_payees">): Out
   if (after instanceof Refusal) return after;
   const { status, name } = input;
   const payableIfApprovedByMs = context.clock() - payableFromMs(context, 0);
+  // Most are active, so for those a plus sign keeps SQLite off the index, whose matches it would have to sort.
+  const statusColumn = status === "active" ? sql`+${payees.status}` : sql`${payees.status}`;
   const rows = context.db
     .select()
     .from(payees)
@@ -44,7 +46,7 @@ export function listPayees(context: Context, input: InputOf<"list_payees">): Out
       and(
         after === undefined ? undefined : lt(payees.seq, Number(after)),
         name === undefined ? undefined : sql`instr(${payees.nameKey}, ${nameKey(name)})`,
-        status && eq(payees.status, status === "cooling_off" ? "active" : status),
+        status && eq(statusColumn, status === "cooling_off" ? "active" : status),
         status === "active" ? lte(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
         status === "cooling_off" ? gt(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
       ),

@@ -108,6 +108,8 @@ function recordedRefunds(context: Context, paymentId: string): RailRefund[] {
 /** For a rail with no list: Randgate's own links, the newest first, as they were when last read. */
 export function rememberedPage(context: Context, rail: RailName, created: Period, afterCursor?: string): PaymentPage {
   const after = afterCursor?.split(" ").map(Number);
+  // SQLite seeks by only one upper bound, and the cursor's is the narrower.
+  const period = after ? { fromMs: created.fromMs } : created;
   const rows = context.db
     .select({ intent: intents, record: records })
     .from(intents)
@@ -118,7 +120,7 @@ export function rememberedPage(context: Context, rail: RailName, created: Period
         eq(intents.rail, rail),
         eq(intents.state, "executed"),
         eq(intents.kind, "create_payment"),
-        during(intents.firstSentAtMs, created),
+        during(intents.firstSentAtMs, period),
         after && sql`(${intents.firstSentAtMs}, ${intents.seq}) < (${after[0]}, ${after[1]})`,
       ),
     )

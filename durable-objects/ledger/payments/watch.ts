@@ -6,6 +6,7 @@ import { Refusal } from "../../../core/refusal.ts";
 import type { Rail, RailPayment, RailRefund } from "../../../providers/rail.ts";
 import { appendEntry } from "../audit/chain.ts";
 import type { Context } from "../context.ts";
+import { followRecordToRest } from "../intents/rest.ts";
 import { type Intent, type RailRecord, records } from "../schema.ts";
 import { paidAgainWarning, timesPaid } from "./charges.ts";
 import { ownLink, storeReport, withMemory } from "./memory.ts";
@@ -46,14 +47,19 @@ export const WATCH_FOR_MS: Record<RailRecord["status"], number> = {
 export type Sighting = Pick<RailRecord, "id" | "paymentId" | "status" | "moneyReceived"> &
   Partial<Pick<RailRecord, "type" | "amountCents" | "timesPaid" | "settledAtMs">> & { aliases?: string[] };
 
-export function watchRecord(context: Context, sighting: Sighting, { id: intentId, rail }: Intent): void {
+export function watchRecord(
+  context: Context,
+  sighting: Sighting,
+  { id: intentId, seq: intentSeq, rail }: Intent,
+): void {
   const { aliases, ...record } = sighting;
   const changedAtMs = context.clock();
   context.db
     .insert(records)
-    .values({ ...record, rail, intentId, changedAtMs })
-    .onConflictDoUpdate({ target: records.id, set: { intentId } })
+    .values({ ...record, rail, intentId, intentSeq, changedAtMs })
+    .onConflictDoUpdate({ target: records.id, set: { intentId, intentSeq } })
     .run();
+  if (record.type) followRecordToRest(context, record.id);
   storeAliases(context, record.paymentId, aliases);
   const { afterMs, skipped } = record.status === "unpaid" ? FIRST_POLL_OF_LINK : FIRST_POLL;
   context.schedule.add("poll_record", record.paymentId, changedAtMs + afterMs, skipped);
@@ -139,6 +145,7 @@ export function storeIfChanged(
   // Setting an indexed column, even to what it holds, would write its index again.
   const set = { ...row, id: undefined, paymentId: undefined, eventIds: undefined };
   context.db.insert(records).values(row).onConflictDoUpdate({ target: records.id, set }).run();
+  if (stored?.type) followRecordToRest(context, seen.id);
   return true;
 }
 

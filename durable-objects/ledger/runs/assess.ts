@@ -12,7 +12,6 @@ import type { RunFacts } from "../intents/kinds/create-payout-batch.ts";
 import { refuseIfOverEach, refuseIfOverPeriod } from "../intents/limits.ts";
 import { allPayees } from "../payees/store.ts";
 import type { RailConnection } from "../rail-connection.ts";
-import type { Payee } from "../schema.ts";
 import { assessLine } from "./line.ts";
 import { type CodedProblem, findRecipients, problem, type Recipient } from "./recipients.ts";
 
@@ -37,9 +36,8 @@ export function assessRun(
   facts: RunFacts,
 ): Assessed | Refusal {
   const { file } = input;
-  const known = allPayees(context);
-  const tally = assessPayouts(context, connection, input, known);
-  const lines = [...assessNewPayees(context, connection, tally, known), ...tally.payouts];
+  const tally = assessPayouts(context, connection, input);
+  const lines = [...assessNewPayees(context, connection, tally), ...tally.payouts];
   const { problems, leftOut } = tally;
 
   const tooLarge = tally.payouts.flatMap(({ row }) => {
@@ -69,14 +67,14 @@ export function assessRun(
   return { row: { ...whole.row, lineCount: lines.length }, needsPerson: true, lines };
 }
 
-function assessPayouts(context: Context, connection: RailConnection, { lines, file }: RunInput, known: Payee[]): Tally {
+function assessPayouts(context: Context, connection: RailConnection, { lines, file }: RunInput): Tally {
   const numbered = lines.map((line, index) => ({ line, row: file?.rows[index] ?? index + 1 }));
   const problems = (file?.problems ?? []).map(({ row, column, message }) => problem(row, column, message));
   const tally: Tally = { payouts: [], problems, leftOut: [], added: new Map() };
   const rowOf = new Map<string, number>();
   const earlierRow = (key: string, row: number): number | undefined => rowOf.get(key) ?? void rowOf.set(key, row);
 
-  const recipients = findRecipients(context, known, numbered);
+  const recipients = findRecipients(context, numbered);
   for (const [index, { row, line }] of numbered.entries()) {
     const recipient = recipients[index];
     if (!recipient || !("payee" in recipient)) {
@@ -117,13 +115,8 @@ function assessPayouts(context: Context, connection: RailConnection, { lines, fi
   return tally;
 }
 
-function assessNewPayees(
-  context: Context,
-  connection: RailConnection,
-  { added, problems }: Tally,
-  known: Payee[],
-): Assessed[] {
-  const others = added.size > 0 ? known.map(comparable) : [];
+function assessNewPayees(context: Context, connection: RailConnection, { added, problems }: Tally): Assessed[] {
+  const others = added.size > 0 ? allPayees(context).map(comparable) : [];
   return [...added.values()].flatMap(({ payee, newIn }) => {
     if (!newIn) return [];
     const input = {

@@ -4,7 +4,14 @@ import { describePayee, nameKey } from "../../../core/payee.ts";
 import type { ReasonCode } from "../../../core/reason-codes.ts";
 import type { Problem } from "../../../core/refusal.ts";
 import type { Context } from "../context.ts";
-import { accountDigest, factsOfNewPayee, findPayee, outlinePayee, type PayeeFacts } from "../payees/store.ts";
+import {
+  accountDigest,
+  factsOfNewPayee,
+  findPayee,
+  outlinePayee,
+  type PayeeFacts,
+  payeesWith,
+} from "../payees/store.ts";
 import type { Payee } from "../schema.ts";
 
 // Whom each line of a run means. Nothing is guessed: what could be two payees is a problem.
@@ -23,24 +30,18 @@ export interface NumberedLine {
 
 export type CodedProblem = Problem & { code: ReasonCode };
 
-export function findRecipients(context: Context, known: Payee[], lines: NumberedLine[]): (Recipient | CodedProblem)[] {
-  const byAccount = Map.groupBy(
-    known.filter(({ status }) => status !== "erased"),
-    (payee) => payee.accountDigest,
-  );
-  const namesOf = (wanted: Payee["status"]): Map<string, Payee[]> =>
-    Map.groupBy(
-      known.filter(({ status }) => status === wanted),
-      (payee) => payee.nameKey,
-    );
-  const byName = namesOf("active");
+export function findRecipients(context: Context, lines: NumberedLine[]): (Recipient | CodedProblem)[] {
+  const withAccount = (digest: string): Payee[] =>
+    payeesWith(context, "accountDigest", digest).filter(({ status }) => status !== "erased");
+  const named = (key: string, wanted: Payee["status"]): Payee[] =>
+    payeesWith(context, "nameKey", key).filter(({ status }) => status === wanted);
   const added = new Map<string, Recipient>();
 
   function byItsAccount(numbered: NumberedLine, account_number: string): Recipient | CodedProblem {
     const { row, line } = numbered;
     const digest = accountDigest(context, account_number);
     const inRun = added.get(digest);
-    const candidates: PayeeFacts[] = inRun ? [inRun.payee] : (byAccount.get(digest) ?? []);
+    const candidates: PayeeFacts[] = inRun ? [inRun.payee] : withAccount(digest);
     const exact = candidates.filter(({ accountLength }) => accountLength === account_number.length);
     const usable = exact.filter(({ status = "active" }) => status === "active");
     const payee =
@@ -79,7 +80,7 @@ export function findRecipients(context: Context, known: Payee[], lines: Numbered
 
   function byItsName(numbered: NumberedLine): Recipient | CodedProblem {
     const key = nameKey(numbered.line.name ?? "");
-    const [payee, ...more] = byName.get(key) ?? [];
+    const [payee, ...more] = named(key, "active");
     const hasNewAccount = addedByName.has(key);
     if (payee && more.length === 0 && !hasNewAccount) return agreeing(numbered, payee);
     const why = payee || hasNewAccount ? "this name has more than one account" : "no active payee has this name";
@@ -96,10 +97,10 @@ export function findRecipients(context: Context, known: Payee[], lines: Numbered
   const recipients = unlessNamed.map((each) => ("line" in each ? byItsName(each) : each));
 
   const paidIds = new Set(recipients.map((each) => ("payee" in each ? each.payee.id : undefined)));
-  // A payee is often disabled just because its details are in doubt.
-  const disabled = namesOf("disabled");
   for (const [key, [first, second]] of addedByName) {
-    const [old, another] = byName.get(key) ?? disabled.get(key) ?? [];
+    const active = named(key, "active");
+    // A payee is often disabled just because its details are in doubt.
+    const [old, another] = active.length > 0 ? active : named(key, "disabled");
     if (!first || second || !old || another || paidIds.has(old.id)) continue;
     Object.assign(first.payee, { replacesId: old.id, isRecurring: old.isRecurring });
   }
