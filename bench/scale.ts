@@ -1,79 +1,47 @@
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../cli/node-runtime.ts";
-import { DAY_MS, sastDay, systemClock } from "../core/calendar.ts";
 import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
-import { newPayment } from "./measure.ts";
+import { countRowsRead } from "./rows-read.ts";
+import { signedChain } from "./signed-chain.ts";
 import { workerdMemoryMiB } from "./workerd.ts";
 
-// A call that scanned would read a hundred thousand.
-const MOST_ROWS = 3000;
 // Far less than the export, so that holding it would fail.
-const COMMAND_HEAP_MIB = 64;
+const COMMAND_HEAP_MIB = 32;
+// With a young generation larger than the old, V8 collects without pause.
+const CAPPED_HEAP = [`--max-old-space-size=${COMMAND_HEAP_MIB}`, "--max-semi-space-size=4"];
+const SIGNATURES = 100_000;
 
 export async function measureScale(bundle: Bundle, scratch: string, storage: string): Promise<object> {
   return {
-    rows_read_when_large: await countRows(bundle, storage),
+    rows_read_when_large: await countRowsRead(bundle, storage),
     ...(await exportAndVerify(bundle, scratch, storage)),
+    verify_signed: await verifySigned(scratch),
   };
 }
 
-async function countRows(bundle: Bundle, storage: string): Promise<object> {
-  const deployment = await Deployment.start(bundle, { storage, wrapper: "meter.js" });
-  const headers = await deployment.session();
-  const day = sastDay(systemClock() - 200 * DAY_MS);
-  const { intent_id } = await deployment.call("create_payment", newPayment());
-  const tools: [string, object][] = [
-    ["create_payment", newPayment()],
-    ["whoami", {}],
-    ["list_intents", {}],
-    ["list_intents", { status: "executed" }],
-    ["list_intents", { status: "failed" }],
-    ["list_intents", { operation: "create_payout" }],
-    ["list_intents", { operation: "create_payment" }],
-    ["list_intents", { operation: "create_payout", status: "executed" }],
-    ["list_intents", { reference: "INV-0", status: "executed" }],
-    ["list_intents", { from: day, to: day }],
-    ["list_intents", { from: day, to: day, status: "executed" }],
-    ["list_intents", { payee_id: "nobody" }],
-    ["list_audit_events", {}],
-    ["list_audit_events", { type: "key_created" }],
-    ["list_audit_events", { type: "webhook_received" }],
-    ["list_audit_events", { from: day, to: day }],
-    ["list_audit_events", { intent_id, type: "intent_executed" }],
-    ["list_payees", {}],
-    ["list_mandates", {}],
-  ];
-  const pages = ["", `intents/${intent_id}`, "activity", "runs", "payees", "spending", "keys", "policy", "audit"];
-
-  const rows: Record<string, number> = {};
-  const count = async (name: string, ask: () => Promise<boolean>): Promise<void> => {
-    await deployment.meter();
-    const isAnswered = await ask();
-    const { rows_read } = await deployment.meter();
-    if (!isAnswered || rows_read > MOST_ROWS) throw new Error(`${name} failed, or read ${rows_read} rows`);
-    rows[name] = rows_read;
+async function runCapped(
+  args: string[],
+  env = process.env,
+): Promise<{ printed: Record<string, unknown>; seconds: number }> {
+  const command = [...CAPPED_HEAP, path.join(PACKAGE_ROOT, "bin", "randgate.js"), ...args, "--json"];
+  const startMs = performance.now();
+  const { stdout } = await promisify(execFile)(process.execPath, command, { env, maxBuffer: Infinity });
+  return {
+    printed: JSON.parse(stdout) as Record<string, unknown>,
+    seconds: Math.round((performance.now() - startMs) / 1000),
   };
-  try {
-    for (const [tool, input] of tools) {
-      await count(
-        tool.startsWith("list") ? `${tool} ${JSON.stringify(input)}` : tool,
-        async () => (await deployment.call(tool, input)).status === "ok",
-      );
-    }
-    for (const page of pages) {
-      await count(
-        `page /${page.split("/")[0]}`,
-        async () => (await fetch(`${deployment.origin}/sandbox/${page}`, { headers })).ok,
-      );
-    }
-  } finally {
-    await deployment.workerd.stop();
-  }
-  return rows;
+}
+
+async function verifySigned(scratch: string): Promise<object> {
+  const file = path.join(scratch, "signed.jsonl");
+  await writeFile(file, signedChain(SIGNATURES));
+  const { printed, seconds } = await runCapped(["verify", file]);
+  return { entries: printed.entries, approvals: (printed.approvals as unknown[]).length, seconds };
 }
 
 async function exportAndVerify(bundle: Bundle, scratch: string, storage: string): Promise<object> {
@@ -84,19 +52,16 @@ async function exportAndVerify(bundle: Bundle, scratch: string, storage: string)
     RANDGATE_BASE_URL: deployment.origin,
     RANDGATE_OPERATOR_TOKEN: deployment.operator.token,
   };
-  const command = [`--max-old-space-size=${COMMAND_HEAP_MIB}`, path.join(PACKAGE_ROOT, "bin", "randgate.js")];
   const memoryMiB = [workerdMemoryMiB()];
   const sampler = setInterval(() => memoryMiB.push(workerdMemoryMiB()), 500);
   try {
-    const startMs = performance.now();
-    const { stdout } = await promisify(execFile)(process.execPath, [...command, "export", file, "--json"], { env });
-    const seconds = Math.round((performance.now() - startMs) / 1000);
+    const { printed, seconds } = await runCapped(["export", file], env);
     const stepStartMs = performance.now();
     const { valid } = await deployment.call("verify_audit_log");
     if (valid !== true) throw new Error("The large chain does not verify");
     return {
       export_and_verify: {
-        entries: (JSON.parse(stdout) as { entries: number }).entries,
+        entries: printed.entries,
         megabytes: Math.round(statSync(file).size / 1e6),
         seconds,
         command_heap_cap_mib: COMMAND_HEAP_MIB,

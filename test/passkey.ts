@@ -23,11 +23,15 @@ export class Passkey {
     return Buffer.concat([sha256(new URL(this.origin).hostname), Buffer.from([allFlags, 0, 0, 0, 0])]);
   }
 
-  enrol({ challenge }: any) {
+  coseKey() {
     const { x = "", y = "" } = this.#keys.publicKey.export({ format: "jwk" });
     const bytes = (encoded: string) => new Uint8Array(Buffer.from(encoded, "base64url"));
     const coseKey = new Map<number, any>().set(1, 2).set(3, -7).set(-1, 1).set(-2, bytes(x)).set(-3, bytes(y));
-    const credential = [Buffer.alloc(16), Buffer.from([0, 16]), bytes(this.id), isoCBOR.encode(coseKey)];
+    return Buffer.from(isoCBOR.encode(coseKey));
+  }
+
+  enrol({ challenge }: any) {
+    const credential = [Buffer.alloc(16), Buffer.from([0, 16]), Buffer.from(this.id, "base64url"), this.coseKey()];
     const authData = new Uint8Array(Buffer.concat([this.#authenticatorData(HAS_KEY), ...credential]));
     const attestation = new Map<string, any>().set("fmt", "none").set("attStmt", new Map()).set("authData", authData);
     const response = {

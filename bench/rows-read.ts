@@ -1,0 +1,259 @@
+import * as z from "zod";
+import { DAY_MS, MINUTE_MS, sastDay, sastMonth, systemClock } from "../core/calendar.ts";
+import type { Bundle } from "./bundles.ts";
+import { type Answer, Deployment } from "./deployment.ts";
+import { newPayment } from "./measure.ts";
+import {
+  CLEANER,
+  DAILY_WAGE,
+  HISTORY_DAYS,
+  keyed,
+  newMandate,
+  newPayee,
+  newRun,
+  RETRIED_LINK,
+  UNLISTED_RAIL,
+} from "./stories.ts";
+
+// The most rows that a call may read. One that scanned would read a hundred thousand.
+const MOST = {
+  proposal: 300,
+  list: 1500,
+  /** One pass over the payees, the waiting intents or a search's share of the chain. */
+  pass: 3500,
+  /** It counts the waiting intents too. */
+  page: 7500,
+  /** All the intents of one reference, or 2,000 links of a rail that has no list. */
+  search: 11_000,
+  month: 25_000,
+};
+
+// Enough to show a list that reads its earlier pages again.
+const PAGES_FOLLOWED = 10;
+
+const page = z.object({
+  items: z.array(z.record(z.string(), z.unknown())),
+  next_cursor: z.string().nullable(),
+});
+
+/** The most rows read under each name, and the calls that read too many or were not answered as expected. */
+class Tally {
+  readonly rows: Record<string, number> = {};
+  readonly faults: string[] = [];
+
+  constructor(readonly deployment: Deployment) {}
+
+  async count<Value>(name: string, most: number, ask: () => Promise<Value>): Promise<Value> {
+    await this.deployment.meter();
+    const answer = await ask();
+    const { rows_read } = await this.deployment.meter();
+    this.rows[name] = Math.max(rows_read, this.rows[name] ?? 0);
+    if (rows_read > most) this.faults.push(`${name} read ${rows_read} rows`);
+    return answer;
+  }
+
+  async tool(name: string, most: number, tool: string, input: object, expected = "ok"): Promise<Answer> {
+    const answer = await this.count(name, most, () => this.deployment.call(tool, input));
+    const outcome = answer.code ?? answer.status;
+    if (outcome !== expected) this.faults.push(`${name} answered ${outcome}`);
+    return answer;
+  }
+}
+
+export async function countRowsRead(bundle: Bundle, storage: string): Promise<object> {
+  // Listing this rail's links sends it nothing.
+  const variables = { [`SANDBOX_${UNLISTED_RAIL.toUpperCase()}_SECRET_KEY`]: "sk_test_synthetic" };
+  const deployment = await Deployment.start(bundle, { storage, variables, wrapper: "meter.js" });
+  const tally = new Tally(deployment);
+  try {
+    await deployment.operator.send("PATCH", "/policy", { default_rail: "stitch" });
+    const known = await findKnown(deployment);
+    await countLists(tally, known);
+    await countOperatorReads(tally, known);
+    await countWrites(tally, known);
+  } finally {
+    await deployment.workerd.stop();
+  }
+  if (tally.faults.length > 0) throw new Error(tally.faults.join("\n"));
+  return tally.rows;
+}
+
+type Known = Record<"payee_id" | "batch_id" | "intent_id" | "mandate_id" | "contract" | "day" | "month", string>;
+
+async function findKnown(deployment: Deployment): Promise<Known> {
+  const first = async (field: string, tool: string, input: object): Promise<string> =>
+    z.string().parse(page.parse(await deployment.call(tool, input)).items.at(-1)?.[field]);
+  const longAgoMs = systemClock() - 700 * DAY_MS;
+  // Only the first mandate is also at the rail.
+  const firstMandates = { status: "granted", to: sastDay(systemClock() - HISTORY_DAYS * DAY_MS) };
+  return {
+    payee_id: await first("payee_id", "list_payees", { name: CLEANER.name }),
+    batch_id: await first("intent_id", "list_intents", { operation: "create_payout_batch", status: "executed" }),
+    intent_id: await first("intent_id", "list_intents", { operation: "create_payment", status: "executed" }),
+    mandate_id: await first("mandate_id", "list_mandates", firstMandates),
+    contract: await first("reference", "list_mandates", firstMandates),
+    day: sastDay(longAgoMs),
+    month: sastMonth(longAgoMs),
+  };
+}
+
+async function countLists(tally: Tally, known: Known): Promise<void> {
+  const { payee_id, batch_id, intent_id, mandate_id, contract, day } = known;
+  const [{ reference }, rail] = [RETRIED_LINK, UNLISTED_RAIL];
+  const statuses = (...names: string[]): object[] => names.map((status) => ({ status }));
+  const lists: [tool: string, most: number, filters: object[]][] = [
+    [
+      "list_intents",
+      MOST.list,
+      [{}, ...statuses("executed", "failed", "pending_approval"), { reference }, { payee_id }, { batch_id }],
+    ],
+    [
+      "list_intents",
+      MOST.list,
+      [
+        { operation: "create_payment" },
+        { operation: "cancel_mandate" },
+        { operation: "create_payout", status: "executed" },
+      ],
+    ],
+    [
+      "list_intents",
+      MOST.search,
+      [
+        { reference, status: "executed" },
+        { payee_id, status: "failed" },
+      ],
+    ],
+    [
+      "list_mandates",
+      MOST.list,
+      [
+        {},
+        ...statuses("granted", "expired", "paused"),
+        { reference: contract },
+        { mandate_id },
+        { mandate_id, status: "granted" },
+      ],
+    ],
+    ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
+    ["list_payees", MOST.pass, [{ name: "nobody" }]],
+    [
+      "list_audit_events",
+      MOST.list,
+      [
+        {},
+        { type: "key_created" },
+        { type: "intent_cancelled" },
+        { intent_id },
+        { intent_id, type: "intent_executed" },
+      ],
+    ],
+    ["list_audit_events", MOST.pass, [{ type: "change_signed" }]],
+    ["list_transactions", MOST.list, [{ rail: "stitch" }]],
+    ["list_transactions", MOST.search, [{ rail }, { rail, status: "cancelled" }, { rail, reference }]],
+  ];
+  for (const [tool, most, filters] of lists) {
+    const periods = tool === "list_payees" ? [{}] : [{}, { from: day }, { to: day }, { from: day, to: day }];
+    for (const filter of filters) {
+      const name = [
+        tool,
+        ...Object.entries(filter).map(([key, value]) => (key.endsWith("_id") ? key : `${key}=${value}`)),
+      ];
+      for (const period of periods) {
+        let cursor: string | null | undefined;
+        for (let pages = 0; pages < PAGES_FOLLOWED && cursor !== null; pages++) {
+          const answer = await tally.tool(name.join(" "), most, tool, { ...filter, ...period, cursor });
+          cursor = page.parse(answer).next_cursor;
+        }
+      }
+    }
+  }
+}
+
+async function countOperatorReads(tally: Tally, { payee_id, batch_id, intent_id, day, month }: Known): Promise<void> {
+  const { origin, operator } = tally.deployment;
+  const headers = await tally.deployment.session();
+  const pages = [
+    ["", "activity", "activity?status=failed", `activity?from=${day}&to=${day}`, "activity?operation=initiate_refund"],
+    [`activity?reference=${RETRIED_LINK.reference}`, `intents/${intent_id}`, `intents/${batch_id}`, "runs"],
+    ["payees", "payees?name=nobody", `payees/${payee_id}`, "spending", "keys", "policy", "notifications", "rail"],
+    ["markets", "audit", "audit?type=change_signed", "audit/verify", `month-end?month=${month}`],
+  ];
+  const named = (path: string): string =>
+    path
+      .replace(batch_id, "RUN")
+      .replace(/_[a-z]{20}/, "")
+      .replaceAll(/=[\d-]+/g, "");
+  for (const path of pages.flat()) {
+    const { ok } = await tally.count(`page /${named(path)}`, path.startsWith("month") ? MOST.month : MOST.page, () =>
+      fetch(`${origin}/sandbox/${path}`, { headers }),
+    );
+    if (!ok) tally.faults.push(`page /${path} failed`);
+  }
+  for (const path of [
+    "intents",
+    `intents/${batch_id}`,
+    "payees",
+    "keys",
+    "audit/events",
+    "audit/checkpoint",
+    "spending",
+    "balance",
+    "policy",
+    "notifications",
+    "status",
+    "rail",
+  ]) {
+    await tally.count(`GET /${named(path)}`, MOST.list, () => operator.send("GET", `/${path}`));
+  }
+  await tally.count("GET /month", MOST.month, () => operator.send("GET", `/month?month=${month}`));
+}
+
+async function countWrites(tally: Tally, { payee_id, mandate_id }: Known): Promise<void> {
+  const { deployment } = tally;
+  const { operator } = deployment;
+  const link = async (): Promise<string | undefined> =>
+    (await deployment.carryOut("create_payment", newPayment())).result.payment_id;
+  const [paid, unpaid] = [await link(), await link()];
+  await deployment.pay(paid);
+  // So that the work which follows a payment is not counted against the next call.
+  await deployment.meter(`skip/${MINUTE_MS}`);
+  const refund = { ...newPayment(), payment_id: paid, reason: "duplicate" };
+  const wage = { ...DAILY_WAGE, payee_id };
+
+  const { intent_id } = await tally.tool("create_payment", MOST.proposal, "create_payment", newPayment());
+  const proposals: [name: string, most: number, tool: string, input: object, expected?: string][] = [
+    ["whoami", MOST.proposal, "whoami", {}],
+    ["cancel_intent", MOST.proposal, "cancel_intent", { intent_id }],
+    ["a link cancelled 5,000 times", MOST.proposal, "create_payment", keyed(RETRIED_LINK)],
+    ["cancel_payment", MOST.proposal, "cancel_payment", keyed({ payment_id: unpaid })],
+    ["initiate_refund", MOST.proposal, "initiate_refund", refund],
+    ["create_payout", MOST.proposal, "create_payout", { ...newPayment(), payee_id }],
+    ["a payout made daily", MOST.proposal, "create_payout", keyed(wage)],
+    ["its duplicate", MOST.proposal, "create_payout", keyed(wage), "DUPLICATE_SUSPECTED"],
+    ["a run of 50 known payees", MOST.list, "create_payout_batch", newRun({ name: CLEANER.name }, 50)],
+    [
+      "a run with a new payee",
+      MOST.pass,
+      "create_payout_batch",
+      newRun({ ...newPayee(), idempotency_key: undefined }, 50),
+    ],
+    ["add_payee", MOST.pass, "add_payee", newPayee()],
+    ["create_debicheck_mandate", MOST.proposal, "create_debicheck_mandate", newMandate()],
+    ["cancel_mandate", MOST.proposal, "cancel_mandate", keyed({ mandate_id })],
+  ];
+  for (const each of proposals) await tally.tool(...each);
+
+  await operator.send("PATCH", "/policy", { money_out: { daily_zar: "1" } });
+  await tally.tool(
+    "a payout over the limit",
+    MOST.pass,
+    "create_payout",
+    { ...newPayment(), amount_zar: "7", payee_id },
+    "LIMIT_DAILY",
+  );
+  await tally.tool("disable_payee", MOST.proposal, "disable_payee", { payee_id });
+  await tally.count("freeze", MOST.proposal, () => operator.send("PATCH", "/policy", { frozen: true }));
+  const { key_id } = await deployment.call("whoami");
+  await tally.count("revoke a key", MOST.pass, () => operator.send("DELETE", `/keys/${String(key_id)}`));
+}
