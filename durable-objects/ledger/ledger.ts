@@ -8,6 +8,7 @@ import type { Person } from "../../core/roles.ts";
 import type { Bindings } from "../bindings.ts";
 import { admitAgent, handleAgentCall, noteTrespass, screenGatewayCall } from "./agent-calls.ts";
 import { authenticate } from "./agent-keys.ts";
+import { Arrivals } from "./arrivals.ts";
 import { exportChain } from "./audit/chain.ts";
 import { summariseAllRefusals } from "./audit/refusals.ts";
 import type { Context } from "./context.ts";
@@ -35,6 +36,7 @@ import type {
 export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   // Set before any method runs.
   #context!: Context;
+  readonly #arrivals = new Arrivals();
 
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
@@ -47,7 +49,8 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
     return admitAgent(this.#context, credential);
   }
 
-  call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+  async call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+    await this.#arrivals.gather();
     return handleAgentCall(this.#context, credential, operation, rawInput);
   }
 

@@ -3,8 +3,8 @@ import canonicalize from "canonicalize";
 import { describe, expect, test, vi } from "vitest";
 import { type Checkpoint, checkpoint as checkpointSchema, signCheckpoint } from "../../core/audit/checkpoint.ts";
 import { ChainVerifier } from "../../core/audit/verifier.ts";
-import { api, approved, exportText, newAgent, rail, shopPayment } from "./support/actors.ts";
-import { ledger, ORIGIN, sql, useFreshWorld } from "./support/world.ts";
+import { api, approved, chain, exportText, newAgent, rail, shopPayment, times } from "./support/actors.ts";
+import { ledger, ORIGIN, restart, sql, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
 
@@ -159,6 +159,20 @@ describe("the stored chain", () => {
     expect(await api("GET", "/policy")).toMatchObject({ frozen: false });
     expect((await rail()).payments).toEqual([]);
     expect(await agent.execute(intentId)).toMatchObject({ state: "executed" });
+    expect(await agent.call("verify_audit_log")).toMatchObject({ valid: true });
+  });
+
+  test("of a failed call is undone alone, among calls that arrive together", async () => {
+    const agent = await newAgent();
+    vi.spyOn(console, "error").mockImplementation(() => undefined);
+    await sql(`create trigger broken before insert on intents when new.amount_cents % 200 = 0
+      begin select raise(abort, 'disk full'); end`);
+    const answers = await times(20, (index) => agent.link(String(index + 1)));
+    await restart();
+    const kept = answers.filter(({ code }) => code !== "INTERNAL_ERROR").map(({ intent_id }) => intent_id);
+    expect(kept).toHaveLength(10);
+    expect(new Set((await chain("intent_proposed")).map(({ intent_id }) => intent_id))).toEqual(new Set(kept));
+    expect(await agent.call("list_intents")).toMatchObject({ totals: { count: 10 } });
     expect(await agent.call("verify_audit_log")).toMatchObject({ valid: true });
   });
 });
