@@ -10,7 +10,7 @@ export interface Call {
   method?: "GET" | "POST";
   path: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer<ArrayBuffer>;
 }
 
 /** One kept-alive HTTP connection. A library's client would cost more than the servers that are being compared. */
@@ -39,7 +39,8 @@ export class Connection {
     const head = Object.entries(all).map(([name, value]) => `${name}: ${value}\r\n`);
     return new Promise((resolve, reject) => {
       this.#waiting = { resolve, reject };
-      this.socket.write(`${method} ${path} HTTP/1.1\r\n${head.join("")}\r\n${body}`);
+      const start = `${method} ${path} HTTP/1.1\r\n${head.join("")}\r\n`;
+      this.socket.write(typeof body === "string" ? start + body : Buffer.concat([Buffer.from(start), body]));
     });
   }
 

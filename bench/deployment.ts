@@ -8,6 +8,13 @@ import { mcpCall } from "./measure.ts";
 import { startWorkerd, type Workerd, type WorkerdOptions } from "./workerd.ts";
 
 export const SECRETS = { RANDGATE_SECRET: newSecret(), RANDGATE_OPERATOR_TOKEN: newOperatorToken() };
+export const YAHOO_URL = "https://yahoo.invalid";
+export const SUPPLIER = {
+  idempotency_key: "payee",
+  name: "Karoo Packaging",
+  bank: "FNB",
+  account_number: "62001110001",
+};
 const PLENTY = 1_000_000_000;
 
 /** Every limit is still checked, against a figure that a benchmark cannot reach. */
@@ -27,9 +34,15 @@ const answer = z.looseObject({
 const usage = z.object({
   rows_read: z.number(),
   rows_written: z.number(),
+  /** By SandboxRail and MarketFeed. The other counts are the Ledgers'. */
+  rows_written_elsewhere: z.number(),
   worker_requests: z.number(),
   object_requests: z.number(),
+  object_active_ms: z.number(),
+  rail_requests: z.number(),
   alarms_set: z.number(),
+  database_bytes: z.number(),
+  now_ms: z.number(),
 });
 export type Usage = z.output<typeof usage>;
 export type Answer = z.output<typeof answer>;
@@ -45,9 +58,9 @@ export class Deployment {
 
   static async start(bundle: Bundle, options: WorkerdOptions): Promise<Deployment> {
     const workerd = await startWorkerd(bundle, {
-      ...options,
-      variables: { ...SECRETS, YAHOO_URL: "https://yahoo.invalid", ...options.variables },
       outbound: () => Response.json(yahooChart("NPN.JO", [[sastDay(systemClock()), 123_456]])),
+      ...options,
+      variables: { ...SECRETS, YAHOO_URL, ...options.variables },
     });
     const deployment = new Deployment(workerd);
     await deployment.operator.send("PATCH", "/policy", ROOMY_POLICY);

@@ -1,28 +1,23 @@
 import path from "node:path";
-import { HOUR_MS, DAY_MS, MINUTE_MS, systemClock } from "../core/calendar.ts";
-import { newSecret } from "../core/credentials.ts";
-import { enrolLink, newSetupSecret } from "../core/deployment.ts";
-import { sandboxAccount } from "../durable-objects/sandbox-rail/account.ts";
-import { Visitor } from "../test/visitor.ts";
+import { HOUR_MS, DAY_MS, MINUTE_MS, SECOND_MS } from "../core/calendar.ts";
+import type { Visitor } from "../test/visitor.ts";
 import type { Bundle } from "./bundles.ts";
-import { type Call, Connection } from "./connection.ts";
-import { Deployment, SECRETS, type Usage } from "./deployment.ts";
-import { drive, mcpCall, median, newPayment, rounded } from "./measure.ts";
+import { Connection } from "./connection.ts";
+import type { Deployment, Usage } from "./deployment.ts";
+import { measureFrontWorker } from "./front-worker.ts";
+import { median, newPayment } from "./measure.ts";
+import { startProduction } from "./production.ts";
 import { startWorkerd } from "./workerd.ts";
 
-const EACH_DAY = { rows_read: 5_000_000, rows_written: 100_000, worker_requests: 100_000, object_requests: 100_000 };
-const PAGES = [
-  "",
-  "activity",
-  "runs",
-  "payees",
-  "spending",
-  "month-end",
-  "markets?ticker=NPN",
-  "keys",
-  "policy",
-  "audit",
-];
+export const EACH_DAY = {
+  rows_read: 5_000_000,
+  rows_written: 100_000,
+  worker_requests: 100_000,
+  object_requests: 100_000,
+  // 13,000 GB-s, with an object counted as 128 MB.
+  object_active_ms: (13_000 / 0.128) * SECOND_MS,
+  rail_requests: Infinity,
+};
 
 export async function measureFreePlan(bundle: Bundle, scratch: string): Promise<object> {
   return {
@@ -50,79 +45,11 @@ async function measureStartUp(bundle: Bundle, scratch: string): Promise<number> 
   return Math.round(median(timesMs));
 }
 
-/** As a client on loopback sees it, with the Ledger's answers coming from memory. */
-async function measureFrontWorker(bundle: Bundle, scratch: string): Promise<object> {
-  const deployment = await Deployment.start(bundle, { storage: path.join(scratch, "front"), wrapper: "meter.js" });
-  const { key, origin, operator } = deployment;
-  const supplier = { idempotency_key: "payee", name: "Karoo Packaging", bank: "FNB", account_number: "62001110001" };
-  const { payee_id } = (await deployment.carryOut("add_payee", supplier)).result;
-  for (let count = 0; count < 20; count++)
-    await deployment.pay((await deployment.carryOut("create_payment", newPayment())).result.payment_id);
-  for (let count = 0; count < 20; count++) await deployment.call("create_payment", newPayment());
-  const runOf = async (count: number): Promise<string> => {
-    const lines = Array.from({ length: count }, (_, index) => ({
-      payee_id,
-      amount_zar: count + index,
-      reference: `${count}/${index}`,
-    }));
-    return (await deployment.call("create_payout_batch", { idempotency_key: `run ${count}`, lines })).intent_id;
-  };
-  const { intent_id } = await deployment.call("create_payment", newPayment());
-  const session = await deployment.session();
-  const page = (name: string): Call => ({ method: "GET", path: `/sandbox/${name}`, headers: session });
-
-  const times: Record<string, number> = {};
-  const time = async (name: string, call: Call, expected: string): Promise<void> => {
-    const each = {
-      origin,
-      next: () => ({ ...call, headers: { ...call.headers, "x-from-memory": "yes" } }),
-      expected: [expected],
-    };
-    await drive(each, { connections: 1, durationMs: 700 });
-    times[name] = rounded((await drive(each, { connections: 1, durationMs: 700 })).medianMs);
-    await deployment.meter();
-  };
-  await time("proposal", mcpCall(key, "create_payment", newPayment()), "pending_approval");
-  await time("quote", mcpCall(key, "get_quote", { ticker: "NPN" }), "1234.56");
-  await time("list_intents", mcpCall(key, "list_intents", {}), "next_cursor");
-  await time("tools/list", mcpCall(key), "create_payment");
-  await time(
-    "operator API",
-    { method: "GET", path: "/api/sandbox/policy", headers: { authorization: `Bearer ${operator.token}` } },
-    "frozen",
-  );
-  await time("OAuth metadata", { method: "GET", path: "/.well-known/oauth-authorization-server" }, "issuer");
-  for (const name of PAGES) await time(`page /${name}`, page(name), "</html>");
-  await time("page of an intent", page(`intents/${intent_id}`), "Receipt");
-  for (const count of [60, 500])
-    await time(`page of a ${count}-line run`, page(`intents/${await runOf(count)}`), "Payouts");
-  await deployment.workerd.stop();
-  return times;
-}
-
 /** In production, with a passkey: proposed, approved, executed, paid an hour later, checked, and polled until it rests. */
 async function measureRows(bundle: Bundle, scratch: string): Promise<object> {
-  const [stitch, setupSecret] = [sandboxAccount(SECRETS), newSetupSecret(systemClock())];
-  const webhookSecret = `whsec_${btoa(newSecret())}`;
-  const variables = {
-    RANDGATE_SETUP_SECRET: setupSecret,
-    STITCH_API_URL: stitch.apiUrl,
-    STITCH_TOKEN_URL: stitch.tokenUrl,
-    PRODUCTION_STITCH_CLIENT_ID: "live",
-    PRODUCTION_STITCH_CLIENT_SECRET: stitch.clientSecret,
-    PRODUCTION_STITCH_WEBHOOK_SECRET: webhookSecret,
-    SANDBOX_STITCH_WEBHOOK_SECRET: webhookSecret,
-  };
-  const deployment = await Deployment.start(bundle, {
-    storage: path.join(scratch, "rows"),
-    wrapper: "meter.js",
-    variables,
-  });
-  const owner = new Visitor(deployment.origin);
-  await owner.enrol(enrolLink(deployment.origin, setupSecret), "Owner");
-  await owner.submit("/production/set-up", { agent_access: "execute" });
-  const grant = { name: "Agent", access: "execute", toolsets: ["payments", "market"] };
-  deployment.key = (await owner.submit("/production/keys", grant)).copyable;
+  const storage = path.join(scratch, "rows");
+  const { deployment, owner, productionKey } = await startProduction(bundle, { storage, wrapper: "meter.js" });
+  deployment.key = productionKey;
 
   await deployment.call("get_quote", { ticker: "NPN" });
   await deployment.meter();

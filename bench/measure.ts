@@ -11,6 +11,8 @@ export interface Case {
   origin: string;
   next(): Call;
   expected: string[];
+  /** By default, 200. */
+  status?: number;
 }
 
 export function mcpCall(key: string, tool?: string, input?: object): Call {
@@ -35,10 +37,14 @@ export function newPayment(): { idempotency_key: string; amount_zar: string; ref
   return { idempotency_key: crypto.randomUUID(), amount_zar: "1250.00", reference: `INV-${++invoices}` };
 }
 
-function check({ status, body }: Reply, expected: string[]): void {
-  if (status !== 200 || !expected.every((part) => body.includes(part))) {
+function check({ status, body }: Reply, each: Case): void {
+  if (status !== (each.status ?? 200) || !each.expected.every((part) => body.includes(part))) {
     throw new Error(`A reply was not as expected: HTTP ${status} ${body.slice(0, 600)}`);
   }
+}
+
+export function demand(holds: boolean, what: string): void {
+  if (!holds) throw new Error(`It is not so that ${what}`);
 }
 
 export function median(values: number[]): number {
@@ -49,7 +55,7 @@ export function rounded(value: number, places = 2): number {
   return Number(value.toFixed(places));
 }
 
-/** Each connection sends its next request when the last is answered. */
+/** Each connection sends its next request when the last is answered. With no duration, it sends one. */
 export async function drive(
   each: Case,
   { connections, durationMs }: { connections: number; durationMs: number },
@@ -60,8 +66,8 @@ export async function drive(
   try {
     await Promise.all(
       open.map(async (connection) => {
-        for (let sentMs = startMs; sentMs < startMs + durationMs; sentMs = performance.now()) {
-          check(await connection.send(each.next()), each.expected);
+        for (let sentMs = startMs; sentMs <= startMs + durationMs; sentMs = performance.now()) {
+          check(await connection.send(each.next()), each);
           latenciesMs.push(performance.now() - sentMs);
         }
       }),

@@ -8,6 +8,10 @@ import type { Bundle } from "./bundles.ts";
 export interface Workerd {
   /** A socket straight into the Worker, with no proxy before it. */
   origin: string;
+  /** That of each isolate. */
+  origins: string[];
+  /** Only if it `isInspected`. */
+  inspectorUrl(): Promise<URL>;
   stop(): Promise<void>;
 }
 
@@ -18,8 +22,12 @@ export interface WorkerdOptions {
   variables?: Record<string, string>;
   /** A module in `workers/` to start from, which imports the bundle. */
   wrapper?: string;
+  /** How many copies of the Worker to start, each in an isolate of its own. */
+  isolates?: number;
+  /** Opens V8's inspector, and gives the Worker `gc()`. */
+  isInspected?: boolean;
   /** Answers whatever the Worker fetches. */
-  outbound?: () => Response;
+  outbound?: (url: URL) => Response;
 }
 
 /** Of the one workerd that is running. */
@@ -30,21 +38,37 @@ export function workerdMemoryMiB(): number {
 
 export async function startWorkerd(bundle: Bundle, options: WorkerdOptions): Promise<Workerd> {
   const { folder, main } = bundle;
-  const { wrapper, objects = bundle.objects, outbound } = options;
+  const { wrapper, objects = bundle.objects, outbound, isolates = 1 } = options;
   if (wrapper) copyFileSync(path.join(import.meta.dirname, "workers", wrapper), path.join(folder, wrapper));
+  const { cf, host, ...bundled } = bundleOptions(folder, wrapper ? [wrapper, main] : [main]);
+  const worker = {
+    ...bundled,
+    ...(objects && {
+      durableObjects: Object.fromEntries(
+        Object.entries(objects).map(([binding, className]) => [binding, { className, useSQLite: true }]),
+      ),
+    }),
+    bindings: options.variables,
+    unsafeDirectSockets: [{ host, port: 0 }],
+    outboundService: ({ url }: { url: string }) =>
+      outbound?.(new URL(url)) ?? new Response("No network", { status: 502 }),
+  };
+  const names = Array.from({ length: isolates }, (_, index) => (index === 0 ? "" : `copy-${index}`));
+  process.env.MINIFLARE_WORKERD_V8_FLAGS = options.isInspected ? "--expose-gc" : "";
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      ...bundleOptions(folder, wrapper ? [wrapper, main] : [main]),
-      ...(objects && {
-        durableObjects: Object.fromEntries(
-          Object.entries(objects).map(([binding, className]) => [binding, { className, useSQLite: true }]),
-        ),
-      }),
+      cf,
+      host,
+      ...(options.isInspected && { inspectorHost: host, inspectorPort: 0 }),
       resourcePersistencePath: options.storage,
-      bindings: options.variables,
-      unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
-      outboundService: () => outbound?.() ?? new Response("No network", { status: 502 }),
+      workers: names.map((name) => ({ ...worker, name })),
     }),
   );
-  return { origin: (await miniflare.unsafeGetDirectURL()).origin, stop: () => miniflare.dispose() };
+  const origins = await Promise.all(names.map(async (name) => (await miniflare.unsafeGetDirectURL(name)).origin));
+  return {
+    origin: origins[0] ?? "",
+    origins,
+    inspectorUrl: () => miniflare.getInspectorURL(),
+    stop: () => miniflare.dispose(),
+  };
 }

@@ -1,10 +1,19 @@
 // Wraps the real bundle to count what it uses. It also serves production's Stitch from the sandbox rail,
-// lets time be skipped, and can answer the front Worker from memory, so that its own time can be seen.
+// and lets time be skipped.
 import { env } from "cloudflare:workers";
 import * as randgate from "./index.js";
 
 const RAIL_ORIGIN = "https://sandbox-rail.invalid";
-const used = { cursors: [], alarmWrites: 0, workerRequests: 0, objectRequests: 0 };
+// The first two hold SQL cursors, which count their own rows.
+const nothingUsed = () => ({
+  ledger: [],
+  others: [],
+  workerRequests: 0,
+  objectRequests: 0,
+  railRequests: 0,
+  activeMs: 0,
+});
+let used = nothingUsed();
 const rail = () => env.SANDBOX_RAIL.getByName("sandbox");
 const objects = () => [rail(), env.LEDGER.getByName("production"), env.LEDGER.getByName("sandbox")];
 
@@ -17,13 +26,29 @@ Object.assign(Date, { now });
 const realFetch = fetch;
 globalThis.fetch = async (url, init) => {
   if (!url.startsWith(RAIL_ORIGIN)) return realFetch(url, init);
+  used.railRequests += 1;
   const body = init.body.replace("client_id=live", "client_id=test-sandbox-rail");
   const answer = await rail().answer({ url, headers: init.headers, body });
   return new Response(answer.body, { status: answer.status });
 };
 
-const withAlarmAccess = (Base) =>
+const metered = (Base, account) =>
   class extends Base {
+    constructor(state, bindings) {
+      const { storage } = state;
+      const [exec, setAlarm] = [storage.sql.exec.bind(storage.sql), storage.setAlarm.bind(storage)];
+      storage.sql.exec = (...query) => used[account][used[account].push(exec(...query)) - 1];
+      storage.setAlarm = (atMs) => {
+        used[account].push({ rowsRead: 0, rowsWritten: 1 });
+        return setAlarm(atMs);
+      };
+      super(state, bindings);
+    }
+
+    databaseBytes() {
+      return this.ctx.storage.sql.databaseSize;
+    }
+
     alarmAtMs() {
       return this.ctx.storage.getAlarm();
     }
@@ -34,35 +59,27 @@ const withAlarmAccess = (Base) =>
     }
   };
 
-export class Ledger extends withAlarmAccess(randgate.Ledger) {
-  constructor(state, bindings) {
-    const { storage } = state;
-    const [exec, setAlarm] = [storage.sql.exec.bind(storage.sql), storage.setAlarm.bind(storage)];
-    storage.sql.exec = (...query) => used.cursors[used.cursors.push(exec(...query)) - 1];
-    storage.setAlarm = (atMs) => {
-      used.alarmWrites += 1;
-      return setAlarm(atMs);
-    };
-    super(state, bindings);
-  }
-}
+export class Ledger extends metered(randgate.Ledger, "ledger") {}
 
 for (const name of Object.getOwnPropertyNames(randgate.Ledger.prototype).filter((each) => each !== "constructor")) {
-  Ledger.prototype[name] = function (...given) {
+  Ledger.prototype[name] = async function (...given) {
     used.objectRequests += 1;
     if (name === "receiveWebhook") used.workerRequests += 1;
-    return randgate.Ledger.prototype[name].apply(this, given);
+    const startMs = realNow();
+    const answer = await randgate.Ledger.prototype[name].apply(this, given);
+    used.activeMs += realNow() - startMs;
+    return answer;
   };
 }
 
-export class SandboxRail extends withAlarmAccess(randgate.SandboxRail) {
+export class SandboxRail extends metered(randgate.SandboxRail, "others") {
   constructor(state, bindings) {
     const environment = bindings.PRODUCTION_STITCH_CLIENT_ID ? "production" : "sandbox";
     super(state, { ...bindings, LEDGER: { getByName: () => bindings.LEDGER.getByName(environment) } });
   }
 }
 
-export const { MarketFeed } = randgate;
+export class MarketFeed extends metered(randgate.MarketFeed, "others") {}
 
 async function skip(durationMs) {
   const untilMs = now() + durationMs;
@@ -80,41 +97,31 @@ async function readMeter([command, value]) {
   if (command === "pay")
     await rail().pay(decodeURIComponent(value), { name: "A Payer", account_number: String(now()) });
   const alarmsAtMs = await Promise.all(objects().map((stub) => stub.alarmAtMs()));
-  const sum = (count) => used.cursors.reduce((rows, cursor) => rows + cursor[count], 0);
+  const sizes = await Promise.all(
+    [...objects(), env.MARKET_FEED.getByName("market")].map((stub) => stub.databaseBytes()),
+  );
+  const sum = (cursors, count) => cursors.reduce((rows, cursor) => rows + cursor[count], 0);
   const usage = {
-    rows_read: sum("rowsRead"),
-    rows_written: sum("rowsWritten") + used.alarmWrites,
+    rows_read: sum(used.ledger, "rowsRead"),
+    rows_written: sum(used.ledger, "rowsWritten"),
+    rows_written_elsewhere: sum(used.others, "rowsWritten"),
     worker_requests: used.workerRequests,
     object_requests: used.objectRequests,
+    object_active_ms: used.activeMs,
+    rail_requests: used.railRequests,
     alarms_set: alarmsAtMs.filter((atMs) => atMs !== null).length,
+    database_bytes: sizes.reduce((all, size) => all + size),
+    now_ms: now(),
   };
-  Object.assign(used, { cursors: [], alarmWrites: 0, workerRequests: 0, objectRequests: 0 });
+  used = nothingUsed();
   return Response.json(usage);
 }
-
-const answers = new Map();
-const remembering = (name) =>
-  new Proxy(
-    {},
-    {
-      get:
-        (_, method) =>
-        async (...given) => {
-          const asked = JSON.stringify([name, method, given]);
-          if (!answers.has(asked)) answers.set(asked, await env.LEDGER.getByName(name)[method](...given));
-          // As a real answer has to be unpacked.
-          return structuredClone(answers.get(asked));
-        },
-    },
-  );
-let withoutLedger;
 
 export default {
   fetch(request, bindings, context) {
     const [, first, ...rest] = new URL(request.url).pathname.split("/");
     if (first === "meter") return readMeter(rest);
     used.workerRequests += 1;
-    withoutLedger ??= { ...bindings, LEDGER: { getByName: remembering } };
-    return randgate.default.fetch(request, request.headers.has("x-from-memory") ? withoutLedger : bindings, context);
+    return randgate.default.fetch(request, bindings, context);
   },
 };

@@ -1,0 +1,41 @@
+import { once } from "node:events";
+import { fetch as upgradingFetch, type MessageEvent } from "miniflare";
+import * as z from "zod";
+import { demand, median, rounded } from "./measure.ts";
+import { type Workerd, workerdMemoryMiB } from "./workerd.ts";
+
+export interface Memory {
+  /** The objects and buffers that outlive a full collection. */
+  live_mib: number;
+  process_mib: number;
+}
+
+// The first is about 40 bytes a request. The process also holds SQLite's caches, which fill as its databases grow.
+const MOST_GROWTH: Memory = { live_mib: 1, process_mib: 32 };
+
+const heapUsage = z.object({ result: z.object({ usedSize: z.number(), backingStorageSize: z.number() }) });
+
+/** Of a workerd that `isInspected`, under the `collect.js` wrapper. */
+export async function sampleMemory(workerd: Workerd): Promise<Memory> {
+  const url = `http://${(await workerd.inspectorUrl()).host}/core:user:`;
+  const { webSocket } = await upgradingFetch(url, { headers: { upgrade: "websocket" } });
+  if (!webSocket) throw new Error("The inspector did not answer");
+  webSocket.accept();
+  await fetch(`${workerd.origin}/collect`);
+  webSocket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
+  const [{ data }] = (await once(webSocket, "message")) as [MessageEvent];
+  webSocket.close();
+  const { usedSize, backingStorageSize } = heapUsage.parse(JSON.parse(data as string)).result;
+  return { live_mib: rounded((usedSize + backingStorageSize) / 2 ** 20), process_mib: workerdMemoryMiB() };
+}
+
+/** Compares the last three samples with the three that follow a warm-up of two. */
+export function judgeMemory(samples: Memory[]): object {
+  const series = (["live_mib", "process_mib"] as const).map((name) => {
+    const sizes = samples.map((sample) => sample[name]);
+    const growth = median(sizes.slice(-3)) - median(sizes.slice(2, 5));
+    demand(growth <= MOST_GROWTH[name], `memory is steady: ${name} was ${sizes.join(" ")}`);
+    return [name, sizes.join(" ")];
+  });
+  return Object.fromEntries(series);
+}
