@@ -3,7 +3,6 @@ import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { FIRST_PREV, hashEntry } from "../core/audit/entry.ts";
 import { isoTime } from "../core/calendar.ts";
 import { newId, newIntentId } from "../core/credentials.ts";
-import { NOT_AT_REST } from "../durable-objects/ledger/intents/rest.ts";
 import type { Story } from "./stories.ts";
 
 type Row = Record<string, string | number | null>;
@@ -107,7 +106,9 @@ export class StoryCopier {
     const statement =
       this.#inserts.get(table) ?? this.db.prepare(`insert into ${table} values (${names.map(() => "?").join()})`);
     this.#inserts.set(table, statement);
-    const isTime = (name: string): boolean => name.endsWith("_ms") && Boolean(row[name]) && row[name] !== NOT_AT_REST;
+    // Zero and the largest number stand for always and never.
+    const isTime = (name: string): boolean =>
+      name.endsWith("_ms") && Boolean(row[name]) && row[name] !== Number.MAX_SAFE_INTEGER;
     statement.run(...names.map((name) => (name in changes ? changes[name] : isTime(name) ? atMs : row[name]) ?? null));
   }
 }
