@@ -1,7 +1,7 @@
 import type { ProvenApproval } from "../../core/audit/approvals.ts";
 import { counted, visibleText } from "../../core/text.ts";
 import { type Verdict, verifyChainFile } from "../chain-file.ts";
-import { EXIT_CHECK_FAILED } from "../failure.ts";
+import { EXIT_CHECK_FAILED, EXIT_COULD_NOT_RUN } from "../failure.ts";
 
 export interface VerifyOptions {
   checkpoint?: string;
@@ -9,6 +9,8 @@ export interface VerifyOptions {
 }
 
 export async function verify(file: string, options: VerifyOptions): Promise<void> {
+  // A reader such as `head` may leave early, and Node's own exit code would say that the chain is broken.
+  process.stdout.on("error", () => process.exit(EXIT_COULD_NOT_RUN));
   let approvals = 0;
   const verdict = await verifyChainFile(file, options.checkpoint, (approval) => {
     // The JSON is one object, written as it becomes known.
