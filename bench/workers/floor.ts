@@ -1,11 +1,14 @@
 import { DurableObject, env } from "cloudflare:workers";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { Arrivals } from "../../durable-objects/ledger/arrivals.ts";
 import { answer, newSchemas } from "./tool.ts";
 
 // The least that a server with a memory can do: one tuned tool, and one insert.
 
 export class Store extends DurableObject {
+  readonly #arrivals = new Arrivals();
+
   constructor(state: DurableObjectState, bindings: Cloudflare.Env) {
     super(state, bindings);
     state.storage.sql.exec("create table if not exists calls (seq integer primary key, input text)");
@@ -17,6 +20,11 @@ export class Store extends DurableObject {
       JSON.stringify(input),
     );
     return Number(inserted.one().seq);
+  }
+
+  async insertSharingCommit(input: object): Promise<number> {
+    await this.#arrivals.gather();
+    return this.insert(input);
   }
 }
 
@@ -31,15 +39,16 @@ const { inputSchema, outputSchema } = newSchemas();
 const TOOL = { description: "Inserts a row.", inputSchema: cached(inputSchema), outputSchema: cached(outputSchema) };
 
 function createServer(): McpServer {
-  const { STORE } = env as { STORE: DurableObjectNamespace<Store> };
+  const { STORE, SHARES_COMMITS } = env as { STORE: DurableObjectNamespace<Store>; SHARES_COMMITS?: string };
+  const method = SHARES_COMMITS ? "insertSharingCommit" : "insert";
   const server = new McpServer({ name: "floor", version: "1" });
   server.registerTool("create_payment", TOOL, async (input) =>
-    answer(input, await STORE.getByName("one").insert(input)),
+    answer(input, await STORE.getByName("one")[method](input)),
   );
   return server;
 }
 
-// Tuned as Randgate is: the SDK's own handler, and no stacks.
+// Tuned as Randgate's front Worker is: the SDK's own handler, and no stacks.
 const handler = createMcpHandler(createServer);
 Error.stackTraceLimit = 0;
 
