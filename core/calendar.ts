@@ -38,6 +38,15 @@ export function nextSastDayMs(atMs: number): number {
   return startOfSastDayMs(sastDay(atMs)) + DAY_MS;
 }
 
+/** `YYYY-MM-DD`. Cloudflare counts a plan's allowances by this day, which begins at 02:00 SAST. */
+export function utcDay(atMs: number): string {
+  return isoTime(atMs).slice(0, 10);
+}
+
+export function nextUtcDayMs(atMs: number): number {
+  return (Math.floor(atMs / DAY_MS) + 1) * DAY_MS;
+}
+
 export function nextSastMonthMs(atMs: number): number {
   const local = new Date(atMs + SAST_OFFSET_MS);
   return Date.UTC(local.getUTCFullYear(), local.getUTCMonth() + 1) - SAST_OFFSET_MS;

@@ -1,5 +1,5 @@
 import { and, asc, eq, isNotNull, isNull } from "drizzle-orm";
-import { isoTime, nextSastDayMs, sastDay } from "../../core/calendar.ts";
+import { isoTime, nextUtcDayMs, utcDay } from "../../core/calendar.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Context } from "./context.ts";
 import { addToCounter, readCounter } from "./counters.ts";
@@ -8,6 +8,7 @@ import { readPolicy } from "./policy-store.ts";
 import { intents } from "./schema.ts";
 
 // What one key may use, so that it cannot crowd out the others or spend the plan's rows.
+// Days are the plan's own: with any other, two days' budgets could be spent within one of them.
 
 /** Counts the call, and refuses it if it is one too many. */
 export function countCall(context: Context, keyId: string): Refusal | undefined {
@@ -19,17 +20,17 @@ export function countCall(context: Context, keyId: string): Refusal | undefined 
 
 /** A proposal, or a line of one, is the write that is counted: all that follows from it is bounded. */
 export function countWrites(context: Context, keyId: string | undefined, count: number): void {
-  if (keyId !== undefined) addToCounter(context, `writes:${keyId}`, sastDay(context.clock()), count);
+  if (keyId !== undefined) addToCounter(context, `writes:${keyId}`, utcDay(context.clock()), count);
 }
 
 export function writesRemaining(context: Context, keyId: string): number {
-  const used = readCounter(context, `writes:${keyId}`, sastDay(context.clock()));
+  const used = readCounter(context, `writes:${keyId}`, utcDay(context.clock()));
   return Math.max(0, readPolicy(context).per_key.writes_per_day - used);
 }
 
 export function refuseIfOutOfWrites(context: Context, keyId: string | undefined, count: number): Refusal | undefined {
   if (keyId === undefined || writesRemaining(context, keyId) >= count) return undefined;
-  const retry_at = isoTime(nextSastDayMs(context.clock()));
+  const retry_at = isoTime(nextUtcDayMs(context.clock()));
   return new Refusal("RATE_LIMITED", "This key has too few writes left for the day.", { retry_at });
 }
 
@@ -38,7 +39,7 @@ const TOKENS_PER_DAY = 24;
 
 /** Counts an OAuth token that is about to be issued. Answers whether it is within the day's allowance. */
 export function countToken(context: Context, keyId: string): boolean {
-  const today = sastDay(context.clock());
+  const today = utcDay(context.clock());
   if (readCounter(context, `tokens:${keyId}`, today) >= TOKENS_PER_DAY) return false;
   context.transact(() => addToCounter(context, `tokens:${keyId}`, today, 1));
   return true;

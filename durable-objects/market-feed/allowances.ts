@@ -1,15 +1,11 @@
 import { eq } from "drizzle-orm";
-import { DAY_MS, MINUTE_MS } from "../../core/calendar.ts";
+import { DAY_MS, MINUTE_MS, nextUtcDayMs } from "../../core/calendar.ts";
 import { type Database, usage } from "./schema.ts";
 
 interface Allowance {
   callsPerMinute?: number;
   /** By the UTC day, as Cloudflare and EODHD count. */
   callsPerDay: number;
-}
-
-export function nextUtcDayMs(atMs: number): number {
-  return (Math.floor(atMs / DAY_MS) + 1) * DAY_MS;
 }
 
 /** Counts one use. If none is left, it counts nothing and says when one will be. */

@@ -1,12 +1,12 @@
 import { eq } from "drizzle-orm";
-import { type Clock, DAY_MS, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS } from "../../core/calendar.ts";
+import { type Clock, DAY_MS, HOUR_MS, isoTime, MINUTE_MS, nextUtcDayMs, SECOND_MS } from "../../core/calendar.ts";
 import type { Environment } from "../../core/environment.ts";
 import type { MarketConfig } from "../../core/market/settings.ts";
 import type { ReasonCode } from "../../core/reason-codes.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { exchange, type Reply } from "../../providers/http.ts";
 import type { SourceLimits } from "../../providers/market-source.ts";
-import { nextUtcDayMs, spend } from "./allowances.ts";
+import { spend } from "./allowances.ts";
 import { type Database, pauses } from "./schema.ts";
 
 // As many as Cloudflare lets wait for headers at once.

@@ -17,6 +17,7 @@ import { advance, restart, useFreshWorld } from "./support/world.ts";
 useFreshWorld();
 
 const MIDNIGHT = "2080-03-12T22:00:00.000Z";
+const UTC_MIDNIGHT = "2080-03-13T00:00:00.000Z";
 const advanceTo = (time: string, offsetMs = 0) => advance(Date.parse(time) + offsetMs - Date.now());
 
 describe("limits on money out", () => {
@@ -132,16 +133,31 @@ describe("limits on a key", () => {
     expect(await chain("refusals_summarised")).toMatchObject([{ code: "INVALID_ARGUMENT", count: 40 }]);
   });
 
-  test("stop writes for the day, through a restart, and leave the rest working", async () => {
+  test("stop writes for the plan's own day, through a restart, and leave the rest working", async () => {
     const agent = await newAgent();
     await setPolicy({ per_key: { writes_per_day: 2 } });
     const intentId = await approved(agent.link("1"));
     await agent.link("2");
     await restart();
-    expect(await agent.link("3")).toMatchObject({ code: "RATE_LIMITED", retry_at: MIDNIGHT });
+    expect(await agent.link("3")).toMatchObject({ code: "RATE_LIMITED", retry_at: UTC_MIDNIGHT });
     expect(await agent.execute(intentId)).toMatchObject({ state: "executed" });
     await advanceTo(MIDNIGHT);
+    expect(await agent.link("3")).toMatchObject({ code: "RATE_LIMITED" });
+    await advanceTo(UTC_MIDNIGHT);
     expect(await agent.link("3")).toMatchObject({ status: "ok" });
+  });
+
+  test("record 1 000 refusals in full in the plan's own day", async () => {
+    const agent = await newAgent();
+    const isRecorded = async () => "receipt" in (await agent.link("-1"));
+    for (let minute = 0; minute < 20; minute++) {
+      expect(await times(50, isRecorded)).not.toContain(false);
+      await advance(MINUTE_MS);
+    }
+    await advanceTo(MIDNIGHT);
+    expect(await isRecorded()).toBe(false);
+    await advanceTo(UTC_MIDNIGHT);
+    expect(await isRecorded()).toBe(true);
   });
 
   test("cap its open intents under a race", async () => {

@@ -1,5 +1,5 @@
 import type { AuditEvent } from "../../../core/audit/entry.ts";
-import { HOUR_MS, sastDay, SECOND_MS } from "../../../core/calendar.ts";
+import { HOUR_MS, SECOND_MS, utcDay } from "../../../core/calendar.ts";
 import type { Receipt } from "../../../core/intent.ts";
 import type { ReasonCode } from "../../../core/reason-codes.ts";
 import type { Context } from "../context.ts";
@@ -7,7 +7,7 @@ import { addToCounter, readCounter } from "../counters.ts";
 import { appendEntry } from "./chain.ts";
 
 // Refusals are recorded one by one until they become a flood. After that they are counted in
-// memory and summarised, so that what one caller can write in a day is bounded.
+// memory and summarised, so that what one caller can write in one of the plan's days is bounded.
 
 const ENTRIES_PER_MINUTE = 60;
 const ENTRIES_PER_DAY = 1000;
@@ -23,7 +23,7 @@ export function recordRefusal(
   details: Partial<AuditEvent>,
 ): Receipt | undefined {
   const nowMs = context.clock();
-  const today = sastDay(nowMs);
+  const today = utcDay(nowMs);
   // Being over the rate is a flood by definition, so only the first of a minute is told in full.
   const [window, most] =
     code === "RATE_LIMITED" ? [`over_rate:${actor}`, 1] : [`refusals:${actor}`, ENTRIES_PER_MINUTE];
@@ -54,7 +54,7 @@ export function summariseRefusals(context: Context, subject: string): boolean {
   const count = context.unrecordedRefusals.get(subject) ?? 1;
   context.transact(() => {
     appendEntry(context, { type: "refusals_summarised", actor, code, count });
-    addToCounter(context, `summaries:${actor}`, sastDay(context.clock()), 1);
+    addToCounter(context, `summaries:${actor}`, utcDay(context.clock()), 1);
     context.schedule.drop("summarise_refusals", subject);
   });
   context.unrecordedRefusals.delete(subject);
