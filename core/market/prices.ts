@@ -40,7 +40,9 @@ function withoutFloatNoise(figure: number): number {
 
 /** `1234.56`, with up to two more decimals only where they are not zero. */
 export function priceText(price: Price): string {
-  return decimalText(BigInt(price), PRICE_DIGITS).replace(/0{1,2}$/, "");
+  const text = decimalText(price, PRICE_DIGITS);
+  if (price % 10 !== 0) return text;
+  return text.slice(0, price % 100 === 0 ? -2 : -1);
 }
 
 /** To two decimals. */
@@ -63,7 +65,7 @@ function divideRounding(dividend: bigint, divisor: bigint): bigint {
   return (2n * dividend + (dividend < 0n ? -divisor : divisor)) / (2n * divisor);
 }
 
-function decimalText(scaled: bigint, decimals: number): string {
+function decimalText(scaled: bigint | number, decimals: number): string {
   const digits = String(scaled < 0n ? -scaled : scaled).padStart(decimals + 1, "0");
   return `${scaled < 0n ? "-" : ""}${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }

@@ -39,7 +39,8 @@ export async function getHistorical(
   const found = await lookUp(market, { kind: "history", ticker, from: spanStart(start, today) });
   if (found instanceof Refusal) return found;
   const gaps = gapsWithin(found.value.gaps, asked, calendar);
-  const bars = barsBy(interval, within(found.value.bars, asked), gaps);
+  // One more than a page, to know where the next begins.
+  const bars = barsBy(interval, within(found.value.bars, asked), gaps, limit + 1);
   if (bars.length === 0) return whyEmpty(found, asked, gaps);
 
   for (let count = limit; ; count = Math.floor(count * 0.8)) {

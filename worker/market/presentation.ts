@@ -33,7 +33,7 @@ export function originOf(
   };
 }
 
-/** Each price under its name and unit, such as `close_zar`. */
+/** Each price under its name and unit, such as `price_zar`. */
 export function inUnit(unit: Unit, prices: Record<string, Price | undefined>): Record<string, string> {
   const named: Record<string, string> = {};
   for (const [name, price] of Object.entries(prices)) {
@@ -43,5 +43,11 @@ export function inUnit(unit: Unit, prices: Record<string, Price | undefined>): R
 }
 
 export function showBar({ date, open, high, low, close, volume, flags }: Bar, unit: Unit): z.output<typeof barOutput> {
-  return { date, ...inUnit(unit, { open, high, low, close }), volume: unit === "points" ? undefined : volume, flags };
+  // Not `inUnit`: making the names anew for each of a year's bars is slow.
+  const [opened, highest, lowest, closed] = [open, high, low, close].map((price) =>
+    price === undefined ? undefined : priceText(price),
+  );
+  return unit === "points"
+    ? { date, open_points: opened, high_points: highest, low_points: lowest, close_points: closed, flags }
+    : { date, open_zar: opened, high_zar: highest, low_zar: lowest, close_zar: closed, volume, flags };
 }
