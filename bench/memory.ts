@@ -10,7 +10,7 @@ export interface Memory {
   process_mib: number;
 }
 
-// The first is about 40 bytes a request. The process also holds SQLite's caches, which fill as its databases grow.
+// The first is about 50 bytes a request. The process also holds SQLite's caches, which fill as its databases grow.
 const MOST_GROWTH: Memory = { live_mib: 1, process_mib: 32 };
 
 const heapUsage = z.object({ result: z.object({ usedSize: z.number(), backingStorageSize: z.number() }) });

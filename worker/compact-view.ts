@@ -13,7 +13,7 @@ type Catalog = Record<OperationName, Operation>;
 const directories = new WeakMap<Catalog, Directory>();
 
 /** Randgate's own catalog behind the seven tools. The Ledger counts every call and records every refusal. */
-export function compactViewOf(catalog: Catalog, link: AgentLink): View {
+export function compactViewOf(catalog: Catalog, link: Pick<AgentLink, "permitted" | "call" | "screen">): View {
   const directory = directories.get(catalog) ?? new Directory(Object.entries(catalog).map(toEntry));
   directories.set(catalog, directory);
   const tiersOf = (names: OperationName[]): Tier[] => names.map((name) => catalog[name].tier);

@@ -59,7 +59,7 @@ export class Directory {
     });
   }
 
-  // Most processes never search, so none pays for the index at start-up.
+  // Built at the first search, which many hosts never make.
   #searchIndex(): MiniSearch<Entry> {
     if (this.#index) return this.#index;
     const fields = Object.keys(FIELD_WEIGHTS);

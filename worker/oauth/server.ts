@@ -11,7 +11,7 @@ import { DAY_MS, SECOND_MS } from "../../core/calendar.ts";
 import { type Environment, ENVIRONMENTS } from "../../core/environment.ts";
 import type { Bindings } from "../../durable-objects/bindings.ts";
 import { originOf, type RequestContext } from "../http.ts";
-import { OAuthStorage } from "./storage.ts";
+import { fromClientId, OAuthStorage } from "./storage.ts";
 
 // A grant is an agent key that the client never sees: it is encrypted into the client's tokens.
 // So the Ledger limits, audits and revokes a grant exactly as it does a key.
@@ -47,6 +47,12 @@ export function oauthServer(c: RequestContext): Server {
   const origin = originOf(c);
   if (latest?.origin !== origin) latest = { origin, server: createServer(origin) };
   return latest.server;
+}
+
+/** Compiles the provider's checks of its own settings, and the reading of a client id. */
+export function warmUpOAuth(): void {
+  createServer("https://warm-up.invalid");
+  fromClientId(Buffer.from("{}").toString("base64url"));
 }
 
 export function providerBindings({ env }: RequestContext): ProviderBindings {

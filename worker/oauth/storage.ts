@@ -30,7 +30,7 @@ function toClientId(record: string): string {
   return Buffer.from(JSON.stringify(registration.parse(JSON.parse(record)))).toString("base64url");
 }
 
-function fromClientId(clientId: string): object | null {
+export function fromClientId(clientId: string): object | null {
   if (clientId.length > MAX_CLIENT_ID_LENGTH) return null;
   try {
     return { ...registration.parse(JSON.parse(Buffer.from(clientId, "base64url").toString())), clientId };
