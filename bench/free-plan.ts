@@ -16,6 +16,7 @@ export const EACH_DAY = {
   object_requests: 100_000,
   // 13,000 GB-s, with an object counted as 128 MB.
   object_active_ms: (13_000 / 0.128) * SECOND_MS,
+  // Not limited, but the Ledger stays active for as long as each takes.
   rail_requests: Infinity,
 };
 

@@ -4,7 +4,8 @@ import type { Bundle } from "./bundles.ts";
 import { SECRETS, YAHOO_URL } from "./deployment.ts";
 import { type Case, drive, median, rounded } from "./measure.ts";
 import { PRODUCTION_VARIABLES, startProduction } from "./production.ts";
-import { makeEachKind, syntheticYahoo } from "./request-kinds.ts";
+import { makeEachKind } from "./request-kinds.ts";
+import { syntheticYahoo } from "./synthetic-yahoo.ts";
 import { startWorkerd, type Workerd } from "./workerd.ts";
 
 const FRESH_ISOLATES = 3;
@@ -19,7 +20,7 @@ const taped = z.object({
   }),
 });
 
-export interface Kind {
+interface Kind {
   name: string;
   expected: string | number;
   /** As `tape.js` gives and takes it. */
@@ -45,7 +46,7 @@ export async function measureFrontWorker(bundle: Bundle, scratch: string): Promi
   return times;
 }
 
-export async function tapeEachKind(bundle: Bundle, storage: string): Promise<Kind[]> {
+async function tapeEachKind(bundle: Bundle, storage: string): Promise<Kind[]> {
   const production = await startProduction(bundle, { storage, wrapper: "tape.js", outbound: syntheticYahoo });
   const { origin, workerd } = production.deployment;
   const kinds: Kind[] = [];
@@ -58,12 +59,12 @@ export async function tapeEachKind(bundle: Bundle, storage: string): Promise<Kin
 }
 
 /** With no objects: locally they share the Worker's isolate, and would warm its code. */
-export function startPlayer(bundle: Bundle, storage: string, isolates = 1): Promise<Workerd> {
+function startPlayer(bundle: Bundle, storage: string, isolates = 1): Promise<Workerd> {
   const variables = { ...SECRETS, YAHOO_URL, ...PRODUCTION_VARIABLES };
   return startWorkerd(bundle, { storage, wrapper: "tape.js", objects: {}, variables, isolates });
 }
 
-export async function cue(origin: string, { tape, expected }: Kind): Promise<Case> {
+async function cue(origin: string, { tape, expected }: Kind): Promise<Case> {
   await fetch(`${origin}/tape`, { method: "POST", body: tape });
   const { call } = taped.parse(JSON.parse(tape));
   const reply = typeof expected === "number" ? { status: expected, expected: [] } : { expected: [expected] };

@@ -5,7 +5,7 @@ import { Deployment } from "./deployment.ts";
 import { flood, longFlood } from "./flood.ts";
 import { demand, drive, mcpCall, newPayment, rounded } from "./measure.ts";
 import { mixedLoad } from "./mixed-load.ts";
-import { syntheticYahoo } from "./request-kinds.ts";
+import { syntheticYahoo } from "./synthetic-yahoo.ts";
 import type { WorkerdOptions } from "./workerd.ts";
 
 const TRIALS: Record<string, [(deployment: Deployment) => Promise<object>, Partial<WorkerdOptions>?]> = {

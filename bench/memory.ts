@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fetch as upgradingFetch, type MessageEvent } from "miniflare";
 import * as z from "zod";
 import { demand, median, rounded } from "./measure.ts";
@@ -21,12 +22,18 @@ export async function sampleMemory(workerd: Workerd): Promise<Memory> {
   const { webSocket } = await upgradingFetch(url, { headers: { upgrade: "websocket" } });
   if (!webSocket) throw new Error("The inspector did not answer");
   webSocket.accept();
-  await fetch(`${workerd.origin}/collect`);
-  webSocket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
-  const [{ data }] = (await once(webSocket, "message")) as [MessageEvent];
+  const liveBytes: number[] = [];
+  // Work that is in flight only ever adds, so the least of a few readings is the truest.
+  for (let id = 1; id <= 4; id++) {
+    await sleep(250);
+    await fetch(`${workerd.origin}/collect`);
+    webSocket.send(JSON.stringify({ id, method: "Runtime.getHeapUsage" }));
+    const [{ data }] = (await once(webSocket, "message")) as [MessageEvent];
+    const { usedSize, backingStorageSize } = heapUsage.parse(JSON.parse(data as string)).result;
+    liveBytes.push(usedSize + backingStorageSize);
+  }
   webSocket.close();
-  const { usedSize, backingStorageSize } = heapUsage.parse(JSON.parse(data as string)).result;
-  return { live_mib: rounded((usedSize + backingStorageSize) / 2 ** 20), process_mib: workerdMemoryMiB() };
+  return { live_mib: rounded(Math.min(...liveBytes) / 2 ** 20), process_mib: workerdMemoryMiB() };
 }
 
 /** Compares the last three samples with the three that follow a warm-up of two. */

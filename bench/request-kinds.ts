@@ -7,7 +7,6 @@ import { newSecret } from "../core/credentials.ts";
 import { MAX_HOLDINGS } from "../core/market/arguments.ts";
 import { addDays } from "../core/market/days.ts";
 import { MAX_BATCH_LINES } from "../core/operations/payouts.ts";
-import { type Row, yahooChart } from "../test/market-stand-in.ts";
 import { workbook } from "../test/workbook.ts";
 import type { Call } from "./connection.ts";
 import { SUPPLIER } from "./deployment.ts";
@@ -25,19 +24,6 @@ const tokens = z.object({ access_token: z.string(), refresh_token: z.string() })
 
 const numbered = <Item>(length: number, make: (number: number) => Item): Item[] =>
   Array.from({ length }, (_, index) => make(index + 1));
-
-/** Any ticker has a price for every day that is asked for, and any search finds 20. */
-export function syntheticYahoo({ pathname, searchParams }: URL): Response {
-  if (pathname.endsWith("/search")) {
-    const found = (number: number): object => ({ symbol: `SYN${number}.JO`, exchange: "JNB", longname: "Synthetic" });
-    return Response.json({ quotes: numbered(20, found) });
-  }
-  const [today, since] = [sastDay(systemClock()), searchParams.get("period1")];
-  const rows: Row[] = [];
-  for (let day = since ? sastDay(Number(since) * SECOND_MS) : addDays(today, -30); day <= today; day = addDays(day, 1))
-    if (new Date(day).getUTCDay() % 6 !== 0 || day === today) rows.push([day, 123_456 + (rows.length % 50)]);
-  return Response.json(yahooChart(pathname.split("/").at(-1) ?? "", rows));
-}
 
 export async function makeEachKind(production: Production, keep: Keep): Promise<void> {
   for (const make of [agentCalls, marketCalls, oauth, pages, forms, runs, monthEnd]) await make(production, keep);
