@@ -3,8 +3,7 @@ import * as z from "zod";
 import { ChainVerifier } from "../core/audit/verifier.ts";
 import { MINUTE_MS, sastMonth, SECOND_MS, systemClock } from "../core/calendar.ts";
 import { toCents } from "../core/money.ts";
-import { monthStep, readMonth } from "../core/month-end/month.ts";
-import { reconcile } from "../core/month-end/reconciliation.ts";
+import { monthStep, readBooks } from "../core/month-end/books.ts";
 import { sandboxState } from "../core/sandbox.ts";
 import { type Deployment, SUPPLIER } from "./deployment.ts";
 import { demand, newPayment } from "./measure.ts";
@@ -64,12 +63,16 @@ export async function mixedLoad(deployment: Deployment): Promise<object> {
     entries.every((line) => verifier.add(line) === undefined),
     "the chain verifies",
   );
-  const books = await readMonth(async (cursor = "") => ({
+  const books = await readBooks(async (cursor = "") => ({
     status: "ok",
     ...(await operator.read(monthStep, "GET", `/month?month=${month}&cursor=${cursor}`)),
   }));
-  const findings = books.status === "ok" ? Object.values(reconcile(books)).flat() : [books];
-  demand(findings.length === 0, "the books match the rail");
+  if (books.status !== "ok") throw new Error(books.message);
+  const findings = [books.only_in_randgate, books.disputed, books.only_at_rail, books.unsettled];
+  demand(
+    findings.every(({ count }) => count === 0),
+    "the books match the rail",
+  );
   const { payments, refunds, payouts } = await operator.read(sandboxState, "GET", "/rail");
   const { month_zar } = await operator.read(z.object({ month_zar: z.string() }), "GET", "/spending");
   const outCents = [...refunds, ...payouts].reduce((sum, { amount_zar }) => sum + toCents(amount_zar), 0);

@@ -154,7 +154,7 @@ async function monthEnd({ deployment, owner }: Production, keep: Keep): Promise<
   // The sandbox's money takes this long to arrive.
   await sleep(10 * SECOND_MS);
   const [month, size] = [`?month=${sastMonth(systemClock())}`, `of ${MONTH_PAYMENTS} payments`];
-  await keep(`operator API, a month ${size}`, "SHOP-0", deployment.operator.send("GET", `/month${month}`));
+  await keep(`operator API, a month ${size}`, "SHOP-0", deployment.operator.send("GET", `/month${month}&format=csv`));
   await keep(`month-end page ${size}`, "Movements", owner.request(`/sandbox/month-end${month}`));
   await keep(`month-end file ${size}`, `SHOP-${MONTH_PAYMENTS - 1}`, owner.request(`/sandbox/month-end/xero${month}`));
 }

@@ -1,8 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { signedRands, toRands } from "../core/money.ts";
-import { monthFile, type MonthFormat } from "../core/month-end/files.ts";
-import { monthStep, movementsOf, readMonth, totalsOf } from "../core/month-end/month.ts";
-import { reconcile } from "../core/month-end/reconciliation.ts";
+import { monthStep, readBooks } from "../core/month-end/books.ts";
+import type { MonthFormat } from "../core/month-end/files.ts";
 import { visibleText } from "../core/text.ts";
 import { Failure } from "./failure.ts";
 import { causeOf, type OperatorClient, Refused } from "./operator-client.ts";
@@ -22,29 +20,28 @@ export async function saveMonth(
   format: MonthFormat,
   file: string,
 ): Promise<SavedMonth> {
-  const month = await readMonth(async (cursor) => {
-    const query = new URLSearchParams({ month: name, cursor: cursor ?? "" });
+  const books = await readBooks(async (cursor) => {
+    const query = new URLSearchParams({ month: name, format, cursor: cursor ?? "" });
     return { status: "ok", ...(await operator.read(monthStep, "GET", `/month?${query.toString()}`)) };
   });
-  if (month.status !== "ok") throw new Refused(month);
-  const movements = movementsOf(month);
+  if (books.status !== "ok") throw new Refused(books);
+  if (books.file === undefined) throw new Failure("The server sent no file.");
   try {
-    writeFileSync(file, monthFile(movements, format), { mode: 0o600 });
+    writeFileSync(file, books.file, { mode: 0o600 });
   } catch (error) {
     throw new Failure(`The file could not be written: ${causeOf(error)}.`);
   }
 
-  const { inCents, outCents } = totalsOf(movements);
-  const { unsettled, onlyInRandgate, disputed } = reconcile(month);
-  const differences = onlyInRandgate.length + disputed.length;
+  const { movements, in_zar, out_zar, net_zar, unsettled } = books;
+  const differences = books.only_in_randgate.count + books.disputed.count;
   return {
-    movements: movements.length,
-    in_zar: toRands(inCents),
-    out_zar: toRands(outCents),
-    net_zar: signedRands(inCents - outCents),
+    movements,
+    in_zar,
+    out_zar,
+    net_zar,
     warnings: [
-      ...month.gaps.map(visibleText),
-      ...(unsettled.length > 0 ? [`Not settled yet, and so not in the file: ${unsettled.length}.`] : []),
+      ...books.gaps.map(visibleText),
+      ...(unsettled.count > 0 ? [`Not settled yet, and so not in the file: ${unsettled.count}.`] : []),
       ...(differences > 0
         ? [`Randgate and the rail differ on ${differences}. The dashboard's Month end page lists them.`]
         : []),

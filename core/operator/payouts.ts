@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { freeText, plain } from "../fields.ts";
-import { flag, id, text } from "../inputs.ts";
+import { flag, id, oneOf, text } from "../inputs.ts";
 import { intentResult } from "../intent.ts";
-import { month, monthStep } from "../month-end/month.ts";
+import { monthStep } from "../month-end/books.ts";
+import { MONTH_FORMATS } from "../month-end/files.ts";
+import { month } from "../month-end/month.ts";
 import { CATALOG } from "../operations/catalog.ts";
 import { MAX_BATCH_LINES } from "../operations/payouts.ts";
 import { idempotencyKey } from "../operations/proposals.ts";
@@ -128,9 +130,10 @@ export const payoutActions = {
   },
   get_month: {
     route: "GET /month",
-    description: "One step of reading a month from the rails, for `randgate export`. Follow `next_cursor`.",
+    description:
+      "Reads a month from the rails. Follow `next_cursor` at once, until the answer has `books`: totals, reconciliation and, for a `format`, the `file`.",
     authority: "look",
-    input: z.strictObject({ month, cursor: z.string().optional() }),
+    input: z.strictObject({ month, format: oneOf(MONTH_FORMATS).optional(), cursor: z.string().optional() }),
     output: monthStep,
   },
 } satisfies Record<string, OperatorAction>;

@@ -8,6 +8,7 @@ import type { Keyring } from "./keyring.ts";
 import type { KnownAccounts } from "./known-accounts.ts";
 import type { Locks } from "./locks.ts";
 import type { MinuteCounts } from "./minute-counts.ts";
+import type { MonthReading } from "./month-end/reading.ts";
 import type { Rails } from "./rail-connection.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Waiters } from "./waiters.ts";
@@ -35,6 +36,8 @@ export interface Context {
   locks: Locks;
   waiters: Waiters;
   minuteCounts: MinuteCounts;
+  /** By cursor. */
+  monthReadings: Map<string, MonthReading>;
   /** Refusals waiting for their summary, by actor and code. */
   unrecordedRefusals: Map<string, number>;
 }

@@ -65,6 +65,7 @@ export async function openLedger(
     locks: new Locks(),
     waiters: new Waiters(),
     minuteCounts: new MinuteCounts(),
+    monthReadings: new Map(),
     unrecordedRefusals: new Map(),
   };
   if (keyring.isLocked) return context;

@@ -12,7 +12,7 @@ import { listIntents } from "./intents/list.ts";
 import { settleIntent } from "./intents/settle.ts";
 import { getIntent } from "./intents/view.ts";
 import { changePolicyAndWaits } from "./intents/waits.ts";
-import { getMonth } from "./month-end.ts";
+import { getMonth } from "./month-end/reading.ts";
 import { setNotifications, showNotifications } from "./notifications/send.ts";
 import { inviteOperator, inviteOwnPasskey, revokeInvitation } from "./operators/invitations.ts";
 import { listOperators, removeOperator, removeOwnPasskey } from "./operators/people.ts";

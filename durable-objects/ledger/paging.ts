@@ -8,7 +8,7 @@ import { auditEntries, intents } from "./schema.ts";
 // The smallest cap that a known client puts on a result is 40,000 characters.
 const MAX_PAGE_CHARACTERS = 30_000;
 
-type List = "intents" | "payments" | "payees" | "mandates" | "month" | "audit" | "verification";
+type List = "intents" | "payments" | "payees" | "mandates" | "audit" | "verification";
 
 /** Signed, so that a mangled cursor is refused and not read as some other position. */
 export function sealCursor({ keyring }: Context, list: List, position: string | number): string {

@@ -4,7 +4,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/calendar.ts";
 import { api, approved, fault, newAgent, pay, setSwitches, shopPayment } from "./support/actors.ts";
 import { sandboxOperator } from "./support/production.ts";
 import { tapWire } from "./support/wire.ts";
-import { advance, useFreshWorld } from "./support/world.ts";
+import { advance, restart, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
 
@@ -99,10 +99,31 @@ test("a long history is read in steps, and a failed read gives no file", async (
     const onePage = { edges: [edge], pageInfo: { hasNextPage: true, endCursor: edge.cursor } };
     return { status: 200, body: JSON.stringify({ data: { client: { list: onePage } } }) };
   });
-  expect((await api("GET", "/month?month=2080-03")).records).toHaveLength(12);
   expect(await movements("2080-03")).toHaveLength(30);
+
+  // No part of a month passes for the whole, however its cursor is misused.
+  const step = (cursor = "", month = "2080-03") => api("GET", `/month?month=${month}&cursor=${cursor}`);
+  const [first, interrupted] = [await step(), await step()];
+  expect(first.books).toBeUndefined();
+  expect(await step(first.next_cursor, "2080-04")).toMatchObject({ code: "WRONG_STATE" });
+  const second = await step(first.next_cursor);
+  expect(await step(first.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
+  expect(await step(second.next_cursor)).toMatchObject({ books: { movements: 30, in_zar: "30.00" } });
+  await restart();
+  expect(await step(interrupted.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
+
   await fault("fail_read", 3);
   expect(await page("/xero?month=2080-03")).toMatchObject({ status: 503 });
+});
+
+test("a file is masked, and a long list of findings is counted whole with money out first", async () => {
+  for (let count = 0; count < 100; count++) await shopPayment("1", { reference: "thandi@example.co.za" });
+  await api("POST", "/rail/payouts", { amount_zar: "901", reference: "By hand" });
+  await advance(MINUTE_MS);
+  const rows = await file("csv");
+  expect(rows).toHaveLength(102);
+  expect(rows[1][4]).toBe("t***@example.co.za");
+  expect((await page("?month=2080-03")).text).toMatch(/not done by Randgate \(101\) R901\.00 .*the first 100\./);
 });
 
 test("text is no formula in the sage and plain files either", async () => {

@@ -1,7 +1,6 @@
+import { parse } from "csv-parse/sync";
 import { describe, expect, test, vi } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/calendar.ts";
-import { movementsOf } from "../../../core/month-end/month.ts";
-import { reconcile } from "../../../core/month-end/reconciliation.ts";
 import { exportText } from "../support/actors.ts";
 import { openProduction, productionApi, productionChain, savePolicy } from "../support/production.ts";
 import { advance, restart, useFreshWorld } from "../support/world.ts";
@@ -40,10 +39,9 @@ async function business<Name extends keyof typeof STAND_INS>(name: Name) {
 const MARCH_ENDS_MS = Date.parse("2080-03-31T22:00:00Z");
 
 async function books(name: string) {
-  const month: any = await productionApi("GET", `/month?month=${name}`);
-  const { onlyInRandgate, disputed } = reconcile(month);
-  expect([month.next_cursor, onlyInRandgate, disputed]).toEqual([null, [], []]);
-  return movementsOf(month).map(({ type, amount_zar }) => `${type} ${amount_zar}`);
+  const { books: month }: any = await productionApi("GET", `/month?month=${name}&format=csv`);
+  expect([month.only_in_randgate.first, month.disputed.first]).toEqual([[], []]);
+  return parse<any>(month.file, { bom: true, columns: true }).map(({ type, amount_zar }) => `${type} ${amount_zar}`);
 }
 
 describe.each(NAMES)("through MCP", (name) => {

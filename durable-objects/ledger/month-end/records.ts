@@ -1,34 +1,28 @@
 import { and, inArray } from "drizzle-orm";
-import { DAY_MS, isoTime, isWithin, type Period, sastMonthPeriod } from "../../core/calendar.ts";
-import type { IntentKindName } from "../../core/intent.ts";
-import { maskPersonName } from "../../core/masking.ts";
-import { signedRands, sumCents, toRands } from "../../core/money.ts";
-import type { MonthRecord, MonthStep } from "../../core/month-end/month.ts";
-import type { ActionInput } from "../../core/operator/actions.ts";
-import { RAIL_LABELS } from "../../core/rails.ts";
-import { Refusal } from "../../core/refusal.ts";
-import type { RailPayout } from "../../providers/payouts.ts";
-import type { Rail, RailPayment, RailRefund } from "../../providers/rail.ts";
-import type { Context } from "./context.ts";
-import { intentsWithNonce, loadIntent } from "./intents/store.ts";
-import { among, during, openCursor, sealCursor, seqsDuring } from "./paging.ts";
-import { readPayments } from "./payments/list.ts";
-import { reportsOf } from "./payments/memory.ts";
-import { findRecord } from "./payments/records.ts";
-import { fullReference } from "./payments/view.ts";
-import { noRails, payoutsOf } from "./rail-choice.ts";
-import { usableRails } from "./rail-connection.ts";
-import { type Intent, intents } from "./schema.ts";
+import { DAY_MS, isoTime, isWithin, type Period } from "../../../core/calendar.ts";
+import type { IntentKindName } from "../../../core/intent.ts";
+import { maskPersonName } from "../../../core/masking.ts";
+import { signedRands, sumCents, toRands } from "../../../core/money.ts";
+import type { MonthRecord, SentIntent } from "../../../core/month-end/month.ts";
+import { RAIL_LABELS } from "../../../core/rails.ts";
+import { Refusal } from "../../../core/refusal.ts";
+import type { RailPayout } from "../../../providers/payouts.ts";
+import type { Rail, RailPayment, RailRefund } from "../../../providers/rail.ts";
+import type { Context } from "../context.ts";
+import { intentsWithNonce, loadIntent } from "../intents/store.ts";
+import { among, during, seqsDuring } from "../paging.ts";
+import { readPayments } from "../payments/list.ts";
+import { reportsOf } from "../payments/memory.ts";
+import { findRecord } from "../payments/records.ts";
+import { fullReference } from "../payments/view.ts";
+import { payoutsOf } from "../rail-choice.ts";
+import { type Intent, intents } from "../schema.ts";
 
-// An old payment can be refunded, and an old payout reversed, in any month. So the lists are read to their end.
-
-// Each may be tried three times, and the free plan allows a call 50 requests.
-const PAGES_PER_STEP = 12;
 // From a proposal to its send: the longest cooling-off, with time to approve before it and to execute after.
 const LONGEST_WAIT_MS = 40 * DAY_MS;
 const RECONCILED_KINDS: IntentKindName[] = ["create_payment", "initiate_refund", "create_payout"];
 
-interface Source {
+export interface Source {
   rail: Rail;
   list: "payments" | "payouts";
 }
@@ -44,36 +38,7 @@ interface Money extends Pick<MonthRecord, "type" | "id" | "party" | "reference">
   isUnsettled: boolean;
 }
 
-export async function getMonth(context: Context, input: ActionInput<"get_month">): Promise<MonthStep | Refusal> {
-  const opened = openCursor(context, "month", input.cursor);
-  if (opened instanceof Refusal) return opened;
-  const unusable =
-    context.rails.size === 0 ? noRails() : [...context.rails.values()].find((each) => each instanceof Refusal);
-  if (unusable) return unusable;
-  const sources = usableRails(context.rails).flatMap(({ rail }): Source[] => [
-    { rail, list: "payments" },
-    ...(rail.payouts ? [{ rail, list: "payouts" } as const] : []),
-  ]);
-
-  const period = sastMonthPeriod(input.month);
-  const step: MonthStep = { records: [], sent: [], gaps: [], next_cursor: null };
-  let [index, cursor] = JSON.parse(opened ?? "[0]") as [number, string?];
-  for (let pages = 0, source = sources[index]; source; source = sources[index]) {
-    if (pages++ === PAGES_PER_STEP)
-      return { ...step, next_cursor: sealCursor(context, "month", JSON.stringify([index, cursor])) };
-    // What was sent at 23:59 may be dated the next day.
-    const page = await readPage(context, source, period.beforeMs + DAY_MS, cursor ?? undefined);
-    if (page instanceof Refusal) return page;
-    const { rail } = source;
-    step.records.push(...page.items.flatMap((money) => inMonth(context, rail, money, period)));
-    step.gaps.push(...gapsIn(rail, page.unreadable));
-    cursor = page.nextCursor;
-    if (cursor === undefined) index += 1;
-  }
-  return { ...step, sent: sentDuring(context, period) };
-}
-
-function gapsIn(rail: Rail, unreadable: number): string[] {
+export function gapsIn(rail: Rail, unreadable: number): string[] {
   const label = RAIL_LABELS[rail.name];
   return [
     unreadable > 0 && `${label} has records that could not be read, such as those in another currency.`,
@@ -83,7 +48,7 @@ function gapsIn(rail: Rail, unreadable: number): string[] {
   ].filter((gap) => typeof gap === "string");
 }
 
-async function readPage(
+export async function readPage(
   context: Context,
   { rail, list }: Source,
   beforeMs: number,
@@ -148,7 +113,7 @@ function outgoing(context: Context, money: RailRefund | RailPayout): Omit<Money,
   };
 }
 
-function inMonth(context: Context, rail: Rail, money: Money, period: Required<Period>): MonthRecord[] {
+export function inMonth(context: Context, rail: Rail, money: Money, period: Required<Period>): MonthRecord[] {
   const { type, id, amountCents, createdAtMs } = money;
   const signedCents = type === "payment" ? amountCents : -amountCents;
   const movements = [
@@ -188,7 +153,7 @@ function senderOf(context: Context, { id, nonce }: Money): Intent | undefined {
   return intent?.recordId === null ? intent : undefined;
 }
 
-function sentDuring(context: Context, period: Required<Period>): MonthStep["sent"] {
+export function sentDuring(context: Context, period: Required<Period>): SentIntent[] {
   const proposed = { ...period, fromMs: period.fromMs - LONGEST_WAIT_MS };
   return context.db
     .select({ id: intents.id, kind: intents.kind, state: intents.state, preview: intents.preview })
