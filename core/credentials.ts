@@ -48,12 +48,12 @@ export function newIntentId(nowMs: number): string {
   const seconds = Math.floor(nowMs / 1000)
     .toString(26)
     .padStart(TIME_LETTERS, "0");
-  const time = Array.from(seconds, (digit) => String.fromCodePoint(97 + Number.parseInt(digit, 26))).join("");
+  const time = seconds.replaceAll(/./g, (digit) => String.fromCodePoint(97 + Number.parseInt(digit, 26)));
   return `int_${time}${newId("").slice(1 + TIME_LETTERS)}`;
 }
 
 /** Letters only, so that no masking rule for numbers can touch an id quoted in a message. */
 export function newId(prefix: string): string {
-  const letters = Array.from(randomBytes(20), (byte) => String.fromCodePoint(97 + (byte % 26)));
-  return `${prefix}_${letters.join("")}`;
+  const letters = crypto.getRandomValues(new Uint8Array(20)).map((byte) => 97 + (byte % 26));
+  return `${prefix}_${String.fromCodePoint(...letters)}`;
 }

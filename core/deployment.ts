@@ -20,9 +20,19 @@ export function setupSecretExpiryMs(secret: string): number {
   return Number(/^rg_setup_(\d+)_/.exec(secret)?.[1] ?? Infinity);
 }
 
-/** Why nothing may be served with these secrets, if so. Those from the deploy button are typed in by hand. */
+let lastJudged: { secrets: (string | undefined)[]; problem: string | undefined } | undefined;
+
+/** Why nothing may be served with these secrets, if so. Every request asks, so the answer is kept. */
 export function setUpProblem(settings: Settings): string | undefined {
-  const { RANDGATE_SECRET: secret, RANDGATE_OPERATOR_TOKEN: token, RANDGATE_SETUP_SECRET: setupSecret } = settings;
+  const secrets = [settings.RANDGATE_SECRET, settings.RANDGATE_OPERATOR_TOKEN, settings.RANDGATE_SETUP_SECRET];
+  if (!lastJudged?.secrets.every((secret, index) => secret === secrets[index])) {
+    lastJudged = { secrets, problem: judge(secrets) };
+  }
+  return lastJudged.problem;
+}
+
+/** Those from the deploy button are typed in by hand. */
+function judge([secret, token, setupSecret]: (string | undefined)[]): string | undefined {
   if (!isStrongSecret(secret)) return "RANDGATE_SECRET must be 32 or more random characters.";
   if (!isStrongOperatorToken(token)) {
     return "RANDGATE_OPERATOR_TOKEN must be rg_operator_ and then 32 or more random characters.";

@@ -4,6 +4,7 @@ type ParsedRands = { ok: true; cents: number } | { ok: false; problem: string };
 const MAX_RAND_DIGITS = 10;
 const MAX_WRITTEN_LENGTH = 40;
 
+const WIRE_FORM = new RegExp(`^\\d{1,${MAX_RAND_DIGITS}}\\.\\d\\d$`);
 const WRITTEN_FORMS = [
   /^(?<rands>\d+)(?:[.,](?<fraction>\d+))?$/,
   /^(?<rands>[1-9]\d{0,2}(?: \d{3})+)(?:[.,](?<fraction>\d+))?$/,
@@ -17,6 +18,8 @@ const NOT_AN_AMOUNT = 'must be an amount in rands, such as "1234.56"';
 export function parseRands(written: unknown): ParsedRands {
   if (typeof written !== "string" && typeof written !== "number") return problem(NOT_AN_AMOUNT);
   const text = String(written).trim();
+  // Most calls read an amount that is already in the form on the wire.
+  if (WIRE_FORM.test(text)) return { ok: true, cents: Number(text.replace(".", "")) };
   if (text.length > MAX_WRITTEN_LENGTH) return problem(NOT_AN_AMOUNT);
 
   const figure = text

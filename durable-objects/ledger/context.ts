@@ -33,7 +33,9 @@ export interface Context {
   schedule: Schedule;
   // The rest lives only in memory.
   cache: Cache;
+  /** By payment, payee or mandate. */
   locks: Locks;
+  nonceLocks: Locks;
   waiters: Waiters;
   minuteCounts: MinuteCounts;
   /** By cursor. */

@@ -63,6 +63,7 @@ export async function openLedger(
     schedule,
     cache,
     locks: new Locks(),
+    nonceLocks: new Locks(),
     waiters: new Waiters(),
     minuteCounts: new MinuteCounts(),
     monthReadings: new Map(),

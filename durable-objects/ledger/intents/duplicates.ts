@@ -10,6 +10,7 @@ import { type Intent, intents, type RailRecord } from "../schema.ts";
 import type { Draft } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/table.ts";
 import { NOT_AT_REST, UNSETTLED } from "./rest.ts";
+import { loadIntent } from "./store.ts";
 
 const WITHOUT_EFFECT = new Set<RailRecord["status"] | undefined>([
   "cancelled",
@@ -24,13 +25,14 @@ const AFTER_SETTLING_MS = DAY_MS;
 function matchesBy(column: SQLiteColumn): (context: Context, digest: string, windowMs: number) => Intent[] {
   const select = prepared((db) =>
     db
-      .select()
+      .select({ id: intents.id })
       .from(intents)
       .where(and(eq(column, sql.placeholder("digest")), gt(intents.restedAtMs, sql.placeholder("sinceMs")))),
   );
   return (context, digest, windowMs) =>
     select(context.db)
       .all({ digest, sinceMs: context.clock() - Math.max(windowMs, AFTER_SETTLING_MS) })
+      .map(({ id }) => loadIntent(context, id))
       .filter((earlier) => stillCounts(context, earlier, windowMs));
 }
 

@@ -1,4 +1,4 @@
-import { getTableColumns } from "drizzle-orm";
+import { getTableColumns, max } from "drizzle-orm";
 import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { appendEntry } from "../audit/chain.ts";
 import type { Caller, Context } from "../context.ts";
@@ -17,8 +17,18 @@ const EMPTY = Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, null]
 const insert = prepared((db) => {
   // Drizzle would store an absent result as the text "null".
   const { result: _, ...values } = placeholders(...(Object.keys(COLUMNS) as (keyof Intent)[]));
-  return db.insert(intents).values(values).returning({ seq: intents.seq });
+  return db.insert(intents).values(values);
 });
+
+/** Counted here, since having SQLite return it makes the insert markedly slower. */
+function nextSeq({ db, cache }: Context): number {
+  const newest = (): number =>
+    db
+      .select({ seq: max(intents.seq) })
+      .from(intents)
+      .get()?.seq ?? 0;
+  return cache.set("newest intent", cache.get("newest intent", newest) + 1);
+}
 
 export function insertIntent(
   context: Context,
@@ -44,6 +54,7 @@ export function insertIntent(
     { isListedByIntent: true },
   );
   const intent = Object.assign({ ...EMPTY }, row, {
+    seq: nextSeq(context),
     state,
     needsAllowance: row.needsAllowance ?? false,
     proposerKeyId: keyId ?? null,
@@ -57,7 +68,7 @@ export function insertIntent(
     receiptSeq: receipt.seq,
     receiptHash: receipt.hash,
   }) as unknown as Intent;
-  intent.seq = insert(context.db).get(intent).seq;
+  insert(context.db).run(intent);
   context.schedule.noteLapse(intent.expiresAtMs);
   rebook(context, undefined, intent);
   if (intent.verification === "pending") context.schedule.add("verify_payee", intent.id, context.clock());

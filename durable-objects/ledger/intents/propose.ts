@@ -28,6 +28,12 @@ const FIRST_LINE = 1;
 
 type Identity = Pick<Intent, "nonce" | "argumentsDigest">;
 
+interface Steps<Value> {
+  /** Asked again after each wait. */
+  refuseEarly(): Refusal | undefined;
+  conclude(assessed: Assessed): Value | Refusal;
+}
+
 /** The dry run: checks, reserves and returns a preview. Nothing changes at the rail. */
 export function propose(
   context: Context,
@@ -42,10 +48,8 @@ export function propose(
     argumentsDigest,
   });
   const identity = identityOf(FIRST_LINE);
-  return assessThen(context, caller, kind, input, {
-    // The key is looked up first, so that a replay does not depend on today's policy.
-    settledEarly: () =>
-      replay(context, caller, identity) ??
+  const steps: Steps<IntentResult> = {
+    refuseEarly: () =>
       refuseIfKeyLapsed(context, caller.keyId, "create") ??
       refuseIfOutOfWrites(context, caller.keyId, 1) ??
       refuseIfFrozen(context),
@@ -66,7 +70,12 @@ export function propose(
       const intent = insertIntent(context, caller, { ...row, ...identity, id }, record);
       return showIntent(context, caller, needsPerson ? intent : approve(context, intent, { actor: STANDING_APPROVAL }));
     },
-  });
+  };
+  // Proposals under one key take turns. The key is looked up first, so that a replay does not depend on today's policy.
+  return context.nonceLocks.run(
+    identity.nonce,
+    async () => replay(context, caller, identity) ?? assessThen(context, caller, kind, input, steps),
+  );
 }
 
 /** The same checks, with nothing stored or reserved. */
@@ -80,7 +89,7 @@ export async function previewProposal(
     parseArguments(CATALOG[operation].input, { ...input, idempotency_key: "unused" });
   if (parsed instanceof Refusal) return parsed;
   return assessThen(context, agent, operation, parsed, {
-    settledEarly: () => refuseIfFrozen(context),
+    refuseEarly: () => refuseIfFrozen(context),
     conclude: ({ row, needsPerson }) => ({
       operation,
       preview: row.preview,
@@ -90,28 +99,28 @@ export async function previewProposal(
   });
 }
 
-/** Reads the rail, then checks and concludes in one transaction. `settledEarly` is asked again after each wait. */
+/** Reads the rail, then checks and concludes in one transaction. */
 async function assessThen<Value extends Record<string, unknown>>(
   context: Context,
   caller: Caller,
   kind: IntentKindName,
   input: ProposalInput,
-  steps: { settledEarly(): Value | Refusal | undefined; conclude(assessed: Assessed): Value | Refusal },
+  steps: Steps<Value>,
 ): Promise<Value | Refusal> {
   const subjectId = KINDS[kind].subjectId(input);
   const readAndDecide = async (): Promise<Value | Refusal> => {
-    const early = steps.settledEarly();
+    const early = steps.refuseEarly();
     if (early) return early;
     const connection = await KINDS[kind].chooseRail(context, input);
-    if (connection instanceof Refusal) return steps.settledEarly() ?? connection;
+    if (connection instanceof Refusal) return steps.refuseEarly() ?? connection;
     const facts =
       refuseIfUnsupported(KINDS[kind], connection.rail, input) ??
       (await KINDS[kind].readFacts(context, connection.rail, subjectId, "proposal"));
 
     expireLapsedIntents(context);
     return context.transact<Record<string, unknown> | Refusal>(() => {
-      const settled = steps.settledEarly() ?? (facts instanceof Refusal ? facts : undefined);
-      if (settled) return settled;
+      const refusal = steps.refuseEarly() ?? (facts instanceof Refusal ? facts : undefined);
+      if (refusal) return refusal;
       // A note may repeat the account that comes with it, which is not stored unless the proposal is.
       const knowing = { ...context, known: context.known.including(accountsIn(input)) };
       const assessed =
