@@ -18,7 +18,7 @@ function build(config: string, folder: string, main: string): Bundle {
   const output = execFileSync(
     process.execPath,
     [WRANGLER_SCRIPT, "deploy", "--dry-run", `--config=${config}`, `--outdir=${folder}`],
-    { env: { ...process.env, ...QUIET_WRANGLER }, encoding: "utf8" },
+    { env: { ...process.env, ...QUIET_WRANGLER, NODE_ENV: "production" }, encoding: "utf8" },
   );
   return { folder, main, gzipKiB: Number(/gzip: ([\d.]+) KiB/.exec(output)?.[1]) };
 }

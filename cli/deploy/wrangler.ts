@@ -101,7 +101,8 @@ export class Wrangler {
 
   #deploy(args: string[], env = {}): Promise<Outcome> {
     return this.#run(["deploy", path.join(PACKAGE_ROOT, "worker", "index.ts"), TSCONFIG_ARGUMENT, ...args], "shown", {
-      env,
+      // Wrangler writes this into the bundle. With a shell's other value, the Worker would skip its warm-up.
+      env: { ...env, NODE_ENV: "production" },
     });
   }
 

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/node-runtime.ts";
 import { OperatorClient } from "../../cli/operator-client.ts";
 import { newOperatorToken, newSecret } from "../../core/credentials.ts";
-import { Cloudflare } from "./support/cloudflare.ts";
+import { Cloudflare, deployedCode } from "./support/cloudflare.ts";
 import { scratchFolder, startRandgate } from "./support/command.ts";
 
 const PARTS = ["bin", "cli", "core", "durable-objects", "providers", "worker"];
@@ -30,7 +30,7 @@ beforeAll(async () => {
   }
   symlinkSync(path.join(PACKAGE_ROOT, "node_modules"), path.join(installed, "node_modules"));
   untouched = snapshot();
-  first = await cloudflare.deploy([], { file, cwd: userFolder });
+  first = await cloudflare.deploy([], { file, cwd: userFolder, env: { NODE_ENV: "development" } });
 });
 
 describe("the first deploy, from an installed package", () => {
@@ -41,6 +41,10 @@ describe("the first deploy, from an installed package", () => {
     expect(await operator.send("GET", "/status")).toMatchObject({ rail: "sandbox" });
     const page = await fetch(/http\S+enrol\S+/.exec(first.stdout)?.[0] ?? "");
     expect(await page.text()).toContain("Become the owner");
+  });
+
+  test("uploads a Worker that warms up as it starts, whatever NODE_ENV the shell has", () => {
+    expect(deployedCode().includes("warm-up.invalid")).toBe(true);
   });
 
   test("puts no secret on a command line or the disk, and never shows the deployment secret", () => {

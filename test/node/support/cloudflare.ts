@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
@@ -15,6 +16,7 @@ import { serveOnLoopback } from "./loopback.ts";
 export interface Call {
   args: string[];
   account?: string;
+  nodeEnv?: string;
   worker: string;
   input?: string;
   secretsFile?: { path: string; mode: number };
@@ -27,13 +29,15 @@ afterAll(() => Promise.all(running.map((miniflare) => miniflare.dispose())));
 let bundleFolder: string | undefined;
 
 /** Real wrangler takes the very arguments of the test file's first deploy. */
-async function bundle({ args }: Call) {
+async function bundle({ args, nodeEnv }: Call) {
   const folder = scratchFolder();
-  const env = { ...QUIET_WRANGLER, CLOUDFLARE_API_TOKEN: undefined };
+  const env = { ...QUIET_WRANGLER, CLOUDFLARE_API_TOKEN: undefined, NODE_ENV: nodeEnv };
   const built = await new Script(WRANGLER_SCRIPT, [...args, "--dry-run", `--outdir=${folder}`], { env }).outcome();
   if (built.code !== 0) throw new Error(built.stderr);
   return folder;
 }
+
+export const deployedCode = () => readFileSync(path.join(bundleFolder ?? "", "index.js"), "utf8");
 
 export class Cloudflare {
   /** Undefined while there is no Worker. */

@@ -8,6 +8,7 @@ const secretsFile = args.find((each) => each.startsWith("--secrets-file="))?.sli
 const call = {
   args,
   account: process.env.CLOUDFLARE_ACCOUNT_ID,
+  nodeEnv: process.env.NODE_ENV,
   worker: /^name = "(.*)"/m.exec(readFileSync(config, "utf8"))?.[1],
   input: args[1] === "bulk" ? await text(process.stdin) : secretsFile && readFileSync(secretsFile, "utf8"),
   secretsFile: secretsFile && { path: secretsFile, mode: statSync(secretsFile).mode & 0o777 },
