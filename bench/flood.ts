@@ -3,7 +3,7 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from "../core/calendar.ts";
 import { defaultPolicy } from "../core/policy.ts";
 import { type Answer, type Deployment, SUPPLIER } from "./deployment.ts";
 import { EACH_DAY } from "./free-plan.ts";
-import { demand, median, newPayment, rounded } from "./measure.ts";
+import { demand, median, newPayment, QUICK_MS, rounded } from "./measure.ts";
 
 const { per_key } = defaultPolicy("sandbox");
 const FLOODED_DAYS = 2;
@@ -16,7 +16,7 @@ const MOST_MEGABYTES_A_DAY = 15;
 export async function flood(deployment: Deployment): Promise<object> {
   await deployment.operator.send("PATCH", "/policy", { per_key });
   const [flooder, untilMs] = [await deployment.newKey(), performance.now() + MINUTE_MS];
-  const sent: Promise<unknown>[] = [];
+  const sent: Promise<Answer>[] = [];
   const timer = setInterval(
     () => sent.push(deployment.call("create_payment", newPayment(), flooder)),
     MINUTE_MS / (10 * per_key.calls_per_minute),
@@ -32,7 +32,9 @@ export async function flood(deployment: Deployment): Promise<object> {
   } finally {
     clearInterval(timer);
   }
-  await Promise.all(sent);
+  const limited = (await Promise.all(sent)).filter(({ code }) => code === "RATE_LIMITED");
+  demand(limited.length > sent.length / 2, "most of the flood was turned away");
+  demand(median(latenciesMs) < QUICK_MS, "the other key was served quickly");
   return {
     flood_calls: sent.length,
     other_key_calls: latenciesMs.length,

@@ -3,7 +3,7 @@ import { SECOND_MS } from "../core/calendar.ts";
 import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
 import { flood, longFlood } from "./flood.ts";
-import { demand, drive, mcpCall, newPayment, rounded } from "./measure.ts";
+import { demand, drive, mcpCall, newPayment, QUICK_MS, rounded } from "./measure.ts";
 import { mixedLoad } from "./mixed-load.ts";
 import { syntheticYahoo } from "./synthetic-yahoo.ts";
 import type { WorkerdOptions } from "./workerd.ts";
@@ -36,16 +36,18 @@ async function slowRail(deployment: Deployment): Promise<object> {
   };
 
   const startMs = performance.now();
-  const [answers, reads] = await Promise.all([
-    Promise.all(intentIds.map((intent_id) => deployment.call("execute_intent", { intent_id }))),
+  const execute = async (intent_id: string): Promise<number> => {
+    demand((await deployment.call("execute_intent", { intent_id })).state === "executed", "all 50 were executed");
+    return (performance.now() - startMs) / SECOND_MS;
+  };
+  const [secondsEach, reads] = await Promise.all([
+    Promise.all(intentIds.map(execute)),
     drive(reading, { connections: 1, durationMs: 2 * SECOND_MS }),
   ]);
-  demand(
-    answers.every(({ state }) => state === "executed"),
-    "all 50 were executed",
-  );
-  const seconds = (performance.now() - startMs) / SECOND_MS;
+  const seconds = Math.max(...secondsEach);
+  demand(Math.min(...secondsEach) > 1.9, "the rail took 2 seconds over each");
   demand(seconds < 10, "they took under 10 seconds");
+  demand(reads.medianMs < QUICK_MS, "reads stayed quick");
   return {
     seconds_for_50: rounded(seconds, 1),
     read_median_ms: rounded(reads.medianMs),

@@ -47,6 +47,9 @@ export function demand(holds: boolean, what: string): void {
   if (!holds) throw new Error(`It is not so that ${what}`);
 }
 
+/** Far above an unhindered call, and far below a wait behind a rail or a flood. */
+export const QUICK_MS = 100;
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 }
