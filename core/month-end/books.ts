@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { plain } from "../fields.ts";
+import { errorText, plain } from "../fields.ts";
 import { signedRands, toCents, toRands } from "../money.ts";
 import type { Result } from "../refusal.ts";
-import { type Month, monthRecord, movementsOf, railMonth, sentIntent } from "./month.ts";
+import { type Month, monthRecord, sentIntent } from "./month.ts";
 
 // A month's totals and its reconciliation, in a size that does not grow with the month.
 
@@ -22,7 +22,7 @@ const books = z.object({
   in_zar: plain,
   out_zar: plain,
   net_zar: plain,
-  gaps: railMonth.shape.gaps,
+  gaps: z.array(errorText),
   /** What Randgate sent, or may have sent, and the rail does not list. */
   only_in_randgate: findings(sentIntent),
   /** The rail has it, but with another amount, or though Randgate does not count it as done. */
@@ -48,9 +48,8 @@ export async function readBooks(
   return answer.books ? { status: "ok", ...answer.books } : readBooks(step, answer.next_cursor ?? undefined);
 }
 
-export function booksOf(month: Month): Books {
-  const { records, sent, gaps } = month;
-  const movements = movementsOf(month);
+export function booksOf({ records, sent, gaps }: Month): Books {
+  const movements = records.flatMap((record) => record.movements);
   const sumCents = (isOut: boolean): number =>
     movements
       .filter(({ amount_zar }) => amount_zar.startsWith("-") === isOut)

@@ -54,9 +54,9 @@ const COLUMNS: Record<MonthFormat, Record<string, (movement: Movement) => string
   },
 };
 
-export function monthFile(movements: Movement[], format: MonthFormat): string {
+export function monthFile(movements: Iterable<Movement>, format: MonthFormat): string {
   const columns = COLUMNS[format];
-  const rows = movements.map((movement) => Object.values(columns).map((cell) => cell(movement)));
+  const rows = Array.from(movements, (movement) => Object.values(columns).map((cell) => cell(movement)));
   // Excel needs the mark to read UTF-8. An importer may take it for part of the first heading.
   return stringify([Object.keys(columns), ...rows], { record_delimiter: "windows", bom: format === "csv" });
 }

@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { errorText, freeText, plain } from "../fields.ts";
+import { freeText, plain } from "../fields.ts";
+import type { KnownValues } from "../masking.ts";
+import { release } from "../release.ts";
 
 // A month as the rails tell it. Amounts here are signed: money out is negative.
 
@@ -33,21 +35,21 @@ export const sentIntent = z.object({
 });
 export type SentIntent = z.infer<typeof sentIntent>;
 
-export const railMonth = z.object({
+export interface Month {
   /** Those that were created in the month or moved money in it. */
-  records: z.array(monthRecord),
+  records: MonthRecord[];
   /** What Randgate sent in the month. */
-  sent: z.array(sentIntent),
+  sent: SentIntent[];
   /** What the rails could not show. */
-  gaps: z.array(errorText),
-});
-export type Month = z.infer<typeof railMonth>;
+  gaps: string[];
+}
 
 export type Movement = Omit<MonthRecord, "movements"> & MonthRecord["movements"][number];
 
-/** The oldest first. */
-export function movementsOf({ records }: Month): Movement[] {
-  return records
-    .flatMap(({ movements, ...rest }) => movements.map((movement) => ({ ...rest, ...movement })))
-    .toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at) || Number(a.is_reversal) - Number(b.is_reversal));
+/** The oldest first, masked. One at a time, so that a large month is not held in memory twice. */
+export function* movementsOf(records: MonthRecord[], known: KnownValues): Generator<Movement> {
+  const placed = records
+    .flatMap((record) => record.movements.map((movement) => ({ record, movement, atMs: Date.parse(movement.at) })))
+    .toSorted((a, b) => a.atMs - b.atMs || Number(a.movement.is_reversal) - Number(b.movement.is_reversal));
+  for (const { record, movement } of placed) yield { ...release(monthRecord, record, known), ...movement };
 }

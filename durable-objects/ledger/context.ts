@@ -38,8 +38,8 @@ export interface Context {
   nonceLocks: Locks;
   waiters: Waiters;
   minuteCounts: MinuteCounts;
-  /** By cursor. */
-  monthReadings: Map<string, MonthReading>;
+  /** The oldest first. */
+  monthReadings: Set<MonthReading>;
   /** Refusals waiting for their summary, by actor and code. */
   unrecordedRefusals: Map<string, number>;
 }

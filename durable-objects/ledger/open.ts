@@ -66,7 +66,7 @@ export async function openLedger(
     nonceLocks: new Locks(),
     waiters: new Waiters(),
     minuteCounts: new MinuteCounts(),
-    monthReadings: new Map(),
+    monthReadings: new Set(),
     unrecordedRefusals: new Map(),
   };
   if (keyring.isLocked) return context;

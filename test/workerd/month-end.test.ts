@@ -116,6 +116,25 @@ test("a long history is read in steps, and a failed read gives no file", async (
   expect(await page("/xero?month=2080-03")).toMatchObject({ status: 503 });
 });
 
+test("the Ledger holds 50 000 records at most: other readings make way, and a larger month is refused", async () => {
+  await shopPayment("1");
+  let [node, made]: [object | undefined, number] = [undefined, 0];
+  tapWire(async (body, forward) => {
+    if (!body.includes("ListPayments")) return forward();
+    node ??= JSON.parse((await forward())?.body ?? "").data.client.list.edges[0].node;
+    const edges = Array.from({ length: 500 }, () => ({ cursor: `${++made}`, node: { ...node, id: `shop-${made}` } }));
+    const endless = { edges, pageInfo: { hasNextPage: true, endCursor: `${made}` } };
+    return { status: 200, body: JSON.stringify({ data: { client: { list: endless } } }) };
+  });
+  const step = (cursor = "") => api("GET", `/month?month=2080-03&cursor=${cursor}`);
+  const abandoned = await step();
+  let latest = await step();
+  // A step reads 6 000.
+  for (let count = 1; count < 8; count++) latest = await step(latest.next_cursor);
+  expect(await step(abandoned.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
+  expect(await step(latest.next_cursor)).toMatchObject({ code: "INVALID_ARGUMENT", field: "month" });
+});
+
 test("a file is masked, and a long list of findings is counted whole with money out first", async () => {
   for (let count = 0; count < 100; count++) await shopPayment("1", { reference: "thandi@example.co.za" });
   await api("POST", "/rail/payouts", { amount_zar: "901", reference: "By hand" });

@@ -1,4 +1,4 @@
-import { and, inArray } from "drizzle-orm";
+import { and, inArray, sql } from "drizzle-orm";
 import { DAY_MS, isoTime, isWithin, type Period } from "../../../core/calendar.ts";
 import type { IntentKindName } from "../../../core/intent.ts";
 import { maskPersonName } from "../../../core/masking.ts";
@@ -156,7 +156,14 @@ function senderOf(context: Context, { id, nonce }: Money): Intent | undefined {
 export function sentDuring(context: Context, period: Required<Period>): SentIntent[] {
   const proposed = { ...period, fromMs: period.fromMs - LONGEST_WAIT_MS };
   return context.db
-    .select({ id: intents.id, kind: intents.kind, state: intents.state, preview: intents.preview })
+    .select({
+      intent_id: intents.id,
+      operation: intents.kind,
+      state: intents.state,
+      // Whole previews would take more memory than all the month's records.
+      amount_zar: sql<string>`${intents.preview} ->> 'amount_zar'`,
+      reference: sql<string>`${intents.preview} ->> 'reference'`,
+    })
     .from(intents)
     .where(
       and(
@@ -165,6 +172,5 @@ export function sentDuring(context: Context, period: Required<Period>): SentInte
         inArray(intents.kind, RECONCILED_KINDS),
       ),
     )
-    .all()
-    .map(({ id, kind, state, preview }) => ({ ...preview, intent_id: id, operation: kind, state }));
+    .all();
 }
