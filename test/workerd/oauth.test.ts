@@ -335,13 +335,18 @@ describe("the day's KV writes", () => {
     expect([await storedKeys(), await exportText()]).toEqual([before, chainBefore]);
   });
 
-  test("are not spent by a grant that refreshes without end", async () => {
+  test("are not spent by a grant that refreshes without end, within one of the plan's days", async () => {
     let { client_id, refresh_token } = await connect(await sandboxOperator());
     const before = await storedKeys();
     for (let count = 0; count < 40; count++) {
       refresh_token = (await refresh(client_id, refresh_token)).refresh_token ?? refresh_token;
     }
     expect((await storedKeys()) - before).toBe(23);
+
+    vi.setSystemTime("2037-03-12T23:59:59Z");
+    expect(await refresh(client_id, refresh_token)).toMatchObject({ error: "temporarily_unavailable" });
+    vi.setSystemTime("2037-03-13T00:00:00Z");
+    expect(await refresh(client_id, refresh_token)).toHaveProperty("access_token");
   });
 
   test("a registration too large to be its own id is refused", async () => {
