@@ -33,6 +33,14 @@ function verify(files: Files, ...args: string[]) {
   return new Script(RANDGATE, ["verify", "audit.jsonl", ...withCheckpoint, ...args], { cwd }).outcome();
 }
 
+test("exits with 2, and so does not call the chain broken, when its reader leaves early", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(path.join(cwd, "audit.jsonl"), chain);
+  const script = new Script(RANDGATE, ["verify", "audit.jsonl"], { cwd });
+  script.child.stdout?.destroy();
+  expect(await script.outcome()).toMatchObject({ code: 2, stderr: "" });
+});
+
 const saying = (pattern: string) => expect.stringMatching(new RegExp(pattern, "s"));
 const cutTail = () => lines.slice(0, -1).join("\n");
 

@@ -12,6 +12,7 @@ test.each([
   [{ amount_zar: -5 }, "amount_zar", "negative"],
   [{ amount_zar: "1,234" }, "amount_zar", "ambiguous"],
   [{ amount_zar: 0.1 + 0.2 }, "amount_zar", "finer than a cent"],
+  [{ amount_zar: "10000000000.00" }, "amount_zar", "too large"],
   [{ amount_zar: "1e3" }, "amount_zar", "amount in rands"],
   [{ amount_zar: "$5" }, "amount_zar", "amount in rands"],
   [{ amount_zar: true }, "amount_zar", "amount in rands"],

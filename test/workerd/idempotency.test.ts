@@ -25,6 +25,15 @@ describe("an idempotency key", () => {
     expect(payments.length + refunds.length).toBe(2);
   });
 
+  test("gives racing calls about different things one intent, and refuses the others", async () => {
+    const agent = await newAgent();
+    const payments = [await shopPayment(), await shopPayment(), await shopPayment()];
+    const answers = await times(9, (index) => agent.refund(payments[index % 3], "100", { idempotency_key: "once" }));
+    expect(new Set(answers.map((each) => each.intent_id)).size).toBe(1);
+    expect(answers.filter((each) => each.replayed === true)).toHaveLength(2);
+    expect(answers.filter((each) => each.code === "IDEMPOTENCY_KEY_REUSED")).toHaveLength(6);
+  });
+
   test("replays equal arguments however they are written, and writes nothing", async () => {
     const agent = await newAgent();
     const first = await agent.link("1234.50", { idempotency_key: "k" });

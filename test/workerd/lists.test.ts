@@ -120,6 +120,16 @@ test("list_intents pages once through those given a reference and those that onl
   expect(pages[0].totals).toMatchObject({ covers: "all_matches", count: 3 });
 });
 
+test("list_intents counts once a reference that matches both as given and as shown", async () => {
+  const agent = await newAgent();
+  const reference = "t@example.co.za";
+  const { intent_id } = await agent.link("1", { reference });
+  expect(await agent.call("list_intents", { reference })).toMatchObject({
+    items: [{ intent_id }],
+    totals: { count: 1 },
+  });
+});
+
 test("list_audit_events pages through the whole chain, or one intent's history", async () => {
   const agent = await newAgent();
   await setPolicy({ money_in: { per_payment_zar: "500" } });

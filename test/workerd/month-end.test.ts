@@ -1,9 +1,9 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/calendar.ts";
-import { api, approved, fault, newAgent, pay, setSwitches, shopPayment } from "./support/actors.ts";
+import { api, approved, fault, newAgent, pay, setSwitches, shopPayment, times } from "./support/actors.ts";
 import { sandboxOperator } from "./support/production.ts";
-import { tapWire } from "./support/wire.ts";
+import { tapWire, until } from "./support/wire.ts";
 import { advance, restart, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
@@ -109,6 +109,7 @@ test("a long history is read in steps, and a failed read gives no file", async (
   const second = await step(first.next_cursor);
   expect(await step(first.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
   expect(await step(second.next_cursor)).toMatchObject({ books: { movements: 30, in_zar: "30.00" } });
+  expect(await step(second.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
   await restart();
   expect(await step(interrupted.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
 
@@ -133,6 +134,26 @@ test("the Ledger holds 50 000 records at most: other readings make way, and a la
   for (let count = 1; count < 8; count++) latest = await step(latest.next_cursor);
   expect(await step(abandoned.next_cursor)).toMatchObject({ code: "WRONG_STATE" });
   expect(await step(latest.next_cursor)).toMatchObject({ code: "INVALID_ARGUMENT", field: "month" });
+});
+
+test("the Ledger holds 16 readings at most, and one that makes way in the middle of a step ends there", async () => {
+  await shopPayment("1");
+  let [asked, held, mayFinish] = [0, 0, false];
+  tapWire(async (body, forward) => {
+    // The first reading is held at its first page, and the others once they have read theirs.
+    if (body.includes("ListPayments") ? asked++ === 0 : body.includes("ListPayouts")) {
+      held++;
+      await until(() => mayFinish);
+    }
+    return forward();
+  });
+  const answer = api("GET", "/month?month=2080-03");
+  await until(() => held === 1);
+  const others = times(16, () => api("GET", "/month?month=2080-03"));
+  await until(() => held === 17);
+  mayFinish = true;
+  expect(await answer).toMatchObject({ code: "WRONG_STATE" });
+  for (const other of await others) expect(other).toHaveProperty("books");
 });
 
 test("a file is masked, and a long list of findings is counted whole with money out first", async () => {

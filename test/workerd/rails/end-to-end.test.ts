@@ -66,6 +66,19 @@ describe.each(NAMES)("through MCP", (name) => {
     expect(await books("2080-04")).toEqual(["payment 5.00"]);
   });
 
+  test(`${name}: lists each link once, a page at a time`, async () => {
+    const { agent, carryOut, pay } = await business(name);
+    const ids = [];
+    for (const amount of ["5", "6", "7"]) ids.push(await pay((await carryOut(agent.link(amount))).result.payment_id));
+    const listed: string[] = [];
+    for (let pages = 0, cursor; pages < 5 && cursor !== null; pages++) {
+      const page = await agent.call("list_transactions", { limit: 1, cursor });
+      listed.push(...page.items.map((item: any) => item.payment_id));
+      cursor = page.next_cursor;
+    }
+    expect(listed.toSorted()).toEqual(ids.toSorted());
+  });
+
   test(`${name}: takes a payment and refunds it`, async () => {
     const { agent, standIn, carryOut, pay, finishRefunds } = await business(name);
     const { result } = await carryOut(agent.link("R1 000,10", { reference: "INV 2080/001" }));
