@@ -18,6 +18,7 @@ type Row = Omit<
   | "nonce"
   | "argumentsDigest"
   | "createdAtMs"
+  | "restedAtMs"
   | "approvers"
   | "entrySeqs"
   | `proposal${string}`

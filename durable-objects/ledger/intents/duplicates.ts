@@ -9,7 +9,7 @@ import { prepared } from "../prepared.ts";
 import { type Intent, intents, type RailRecord } from "../schema.ts";
 import type { Draft } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/table.ts";
-import { NOT_AT_REST, UNSETTLED } from "./rest.ts";
+import { UNSETTLED } from "./rest.ts";
 import { loadIntent } from "./store.ts";
 
 const WITHOUT_EFFECT = new Set<RailRecord["status"] | undefined>([
@@ -45,7 +45,7 @@ export function findDuplicates(
   context: Context,
   kind: IntentKindName,
   { duplicateKey, otherDuplicate: other }: Keys,
-): { digests: Pick<Intent, "duplicateDigest" | "otherDuplicateDigest" | "restedAtMs">; duplicates: Intent[] } {
+): { digests: Pick<Intent, "duplicateDigest" | "otherDuplicateDigest">; duplicates: Intent[] } {
   const digestOf = (key: string): string => context.keyring.shortDigest("duplicate", `${kind} ${key}`);
   const duplicateDigest = digestOf(duplicateKey);
   const otherDigests = other ? [other.key, ...(other.earlierKeys ?? [])].map(digestOf) : [];
@@ -56,7 +56,7 @@ export function findDuplicates(
       .filter((earlier) => other?.applies?.(earlier) ?? true),
   ];
   return {
-    digests: { duplicateDigest, otherDuplicateDigest: otherDigests[0] ?? null, restedAtMs: NOT_AT_REST },
+    digests: { duplicateDigest, otherDuplicateDigest: otherDigests[0] ?? null },
     duplicates: [...new Map(matches.map((match) => [match.seq, match])).values()].toSorted((a, b) => b.seq - a.seq),
   };
 }

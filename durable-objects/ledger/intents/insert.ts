@@ -7,6 +7,7 @@ import { type Intent, intents } from "../schema.ts";
 import { previewDigest } from "./approval.ts";
 import type { Assessed } from "./assess.ts";
 import { rebook } from "./holdings.ts";
+import { NOT_AT_REST } from "./rest.ts";
 import { lapseTimeMs } from "./transitions.ts";
 
 type Proposed = Assessed["row"] & Pick<Intent, "id" | "nonce" | "argumentsDigest">;
@@ -60,6 +61,7 @@ export function insertIntent(
     proposerKeyId: keyId ?? null,
     proposerName: keyId === undefined ? (person?.name ?? "An operator") : null,
     createdAtMs: context.clock(),
+    restedAtMs: NOT_AT_REST,
     expiresAtMs: lapseTimeMs(context, row, state),
     proposalHash: receipt.hash,
     approvers: [] as string[],
