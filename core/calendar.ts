@@ -15,7 +15,7 @@ export function isoTime(atMs: number): string {
 
 /** `YYYY-MM-DD` */
 export function sastDay(atMs: number): string {
-  return isoTime(atMs + SAST_OFFSET_MS).slice(0, 10);
+  return utcDay(atMs + SAST_OFFSET_MS);
 }
 
 /** `YYYY-MM` */

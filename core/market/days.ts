@@ -1,9 +1,9 @@
-import { DAY_MS, isoTime } from "../calendar.ts";
+import { DAY_MS, utcDay } from "../calendar.ts";
 
 // Arithmetic on dates written YYYY-MM-DD.
 
 export function addDays(day: string, count: number): string {
-  return isoTime(Date.parse(day) + count * DAY_MS).slice(0, 10);
+  return utcDay(Date.parse(day) + count * DAY_MS);
 }
 
 export function daysBetween(from: string, to: string): number {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { errorText, plain } from "../fields.ts";
-import { signedRands, toCents, toRands } from "../money.ts";
+import { signedRands, sumCents, toCents, toRands } from "../money.ts";
 import type { Result } from "../refusal.ts";
 import { type Month, monthRecord, sentIntent } from "./month.ts";
 
@@ -49,12 +49,14 @@ export async function readBooks(
 }
 
 export function booksOf({ records, sent, gaps }: Month): Books {
-  const movements = records.flatMap((record) => record.movements);
-  const sumCents = (isOut: boolean): number =>
-    movements
-      .filter(({ amount_zar }) => amount_zar.startsWith("-") === isOut)
-      .reduce((cents, { amount_zar }) => cents + toCents(amount_zar.replace("-", "")), 0);
-  const [inCents, outCents] = [sumCents(false), sumCents(true)];
+  const movements = records
+    .flatMap((record) => record.movements)
+    .map(({ amount_zar }) => ({
+      isOut: amount_zar.startsWith("-"),
+      amountCents: toCents(amount_zar.replace("-", "")),
+    }));
+  const inCents = sumCents(movements.filter(({ isOut }) => !isOut));
+  const outCents = sumCents(movements.filter(({ isOut }) => isOut));
 
   const byIntent = new Map(records.map((record) => [record.intent_id, record]));
   const moving = new Set(records.filter((record) => record.is_unsettled || record.movements.length > 0));
