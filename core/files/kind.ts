@@ -102,6 +102,8 @@ export interface FileFacts {
   account_number?: string;
   bank?: BankId;
   closing_balance_zar?: string;
+  /** The day that a report says it is of. */
+  as_at?: string;
 }
 
 /** A question about a row. Rows that raise the same id are asked about together, and can always be left out. */

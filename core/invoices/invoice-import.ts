@@ -30,6 +30,7 @@ const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)";
 // What Excel makes of 3-11 or 11/26.
 const MADE_A_DATE = new RegExp(`^(?:\\d\\d?-${MONTH}|${MONTH}-\\d\\d)$`);
 const TOTAL = /^(?:grand |sub-? ?)?tota(?:ls?|al)\b/i;
+const AS_AT = /^As (?:at|of) (.+)$/i;
 const BILLS_TITLE = /^\t*(?:Aged Payables|A\/P Age?ing|Unpaid Bills|Supplier (?:Invoices|Balances))/i;
 // The rows of one invoice agree in these.
 const OF_THE_INVOICE = ["customer", "total_zar", "outstanding_zar", "due_date", "type", "status", "currency"] as const;
@@ -52,6 +53,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
   private readonly layout?: InvoiceLayout;
   private readonly readDate: (row: Row, field: InvoiceField) => string | undefined;
   private readonly holdsBills: boolean;
+  private readonly asAt?: string;
   private readonly hasCustomerColumn: boolean;
   /** Each document as the file has it, so that a mend of its first row holds for its others. */
   private readonly written = new Set<string>();
@@ -62,6 +64,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
     this.layout = INVOICE_LAYOUTS.find((layout) => layout === sheet.layout);
     this.readDate = dateReader(sheet, ["due_date", "invoice_date"], this.layout?.dateOrder);
     this.holdsBills = this.layout?.holdsBills ?? sheet.titles.some((cells) => BILLS_TITLE.test(rowText(cells)));
+    this.asAt = sheet.titles.flatMap((cells) => possibleDays(AS_AT.exec(rowText(cells).trim())?.[1])).toSorted().at(-1);
     this.hasCustomerColumn = sheet.columns.some(({ field }) => field === "customer");
   }
 
@@ -112,7 +115,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
       const holder = this.numbered.get(referenceKey(settles ?? ""));
       return settles === undefined || (holder && holder.row !== entry.row) ? entry : { ...entry, settles };
     });
-    return { sorted: { ...sorted, left_out } };
+    return { facts: { as_at: this.asAt }, sorted: { ...sorted, left_out } };
   }
 
   private get mayHaveItems(): boolean {

@@ -25,6 +25,8 @@ export const invoice = z.object({
   /** What is still owed. It is never negative. */
   balance_zar: plain,
   overpaid_zar: plain.optional(),
+  /** Recorded as paid, and not yet seen on a bank statement. */
+  unseen_zar: plain.optional(),
   status: z.enum(INVOICE_STATUSES),
   days_overdue: z.number().optional(),
   url: plain,

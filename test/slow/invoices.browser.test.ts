@@ -43,11 +43,13 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
 
   test("the owner names the business, and bills an invoice after a slip", async () => {
     await page.goto(at("/business"));
+    await tap(page, link("Give your bank account"));
+    await expectUsable(page);
     await field("Bank").selectOption("fnb");
     await field("Account holder").fill("Kelp Works");
     await field("Account number").fill("62001234567");
     await tap(page, "Save the account");
-    await walk(page, at("/business"), { except: /account/, answers: { "The name on invoices": "Kelp & Co" } });
+    await walk(page, at("/business"), { answers: { "The name on invoices": "Kelp & Co" } });
 
     await page.goto(at("/get-paid"));
     await tap(page, link("Invoices"));
@@ -82,12 +84,12 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     await tap(customer, /^Pay R1\s000\.00$/);
 
     await upload(
-      "/bank",
+      "/bank/upload",
       "Date,Description,Money in,Money out",
       `${today},CAPITEC INV1,400.00,`,
       `${today},FEES,,65.00`,
     );
-    await expectToSee("May pay an invoice");
+    await expectToSee("May be about an invoice");
     await tap(page, "Add 2 new lines");
     await page.goto(at());
     await tap(page, link(/may be for an invoice/));
@@ -143,7 +145,7 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
 
   test("a statement's line is left out of the totals, and another is matched by hand", async () => {
     await upload(
-      "/bank",
+      "/bank/upload",
       "Date,Description,Money in,Money out",
       `${today},FROM SAVINGS,900.00,`,
       `${today},DEPOSIT,260.00,`,

@@ -28,7 +28,7 @@ const bankLine = movement.extend({
   /** For a credit: what no invoice has been given yet. */
   unmatched_zar: plain,
   matched: z.array(invoice),
-  suggestions: z.array(z.object({ invoice, why: z.enum(["number", "customer", "amount"]) })),
+  suggestions: z.array(z.object({ invoice, why: z.enum(["number", "customer", "amount", "reversal"]) })),
 });
 
 export const bankActions = {
@@ -69,9 +69,9 @@ export const bankActions = {
   },
   match_bank_line: {
     route: "POST /bank-lines/:line_id/match",
-    description: "Says that a credit paid an invoice: all that is left of it, or `amount_zar`.",
+    description: "Says that a credit paid an invoice: all that is left of it, or `amount_zar`. If the invoice has `unseen_zar`, `was_recorded` says whether it is that money.",
     authority: "act",
-    input: oneLine.extend({ invoice_id: id, amount_zar: amount.optional() }),
+    input: oneLine.extend({ invoice_id: id, amount_zar: amount.optional(), was_recorded: flag.optional() }),
     output: bankLine,
   },
   mark_bank_line: {

@@ -21,6 +21,8 @@ const invoiceDetail = z.object({
       entry_id: plain,
       method: z.enum(PAYMENT_METHODS),
       amount_zar: plain,
+      /** For a statement's line: how much more of it had been recorded already. */
+      bears_out_zar: plain.optional(),
       at: plain,
       /** For a link. Refund it there. */
       payment_id: plain.optional(),

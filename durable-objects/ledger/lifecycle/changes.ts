@@ -94,6 +94,11 @@ export function previewDigest({ keyring }: Lifecycle, intent: Pick<Intent, "id" 
   return keyring.digest("preview", canonicalJson({ id: intent.id, preview: intent.preview, terms: intent.terms }));
 }
 
+/** A note about invoices is likely to name a customer, who must stay erasable. */
+function forTheChain(preview: Preview): Preview {
+  return (preview.invoice ?? preview.invoices) ? { ...preview, note: undefined } : preview;
+}
+
 export function insertIntent(
   context: Lifecycle,
   { actor, keyId, person, name }: Caller,
@@ -111,7 +116,7 @@ export function insertIntent(
       operation: row.kind,
       state,
       amount_zar: row.preview.amount_zar,
-      preview: withoutCutNumbers(row.preview, (text) => maskErrorText(text, context.known)),
+      preview: withoutCutNumbers(forTheChain(row.preview), (text) => maskErrorText(text, context.known)),
       preview_digest: previewDigest(context, row),
       ...record,
     },

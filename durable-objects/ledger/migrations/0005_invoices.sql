@@ -25,6 +25,7 @@ CREATE TABLE `invoice_payments` (
 	`method` text NOT NULL,
 	`amount_cents` integer NOT NULL,
 	`at_ms` integer NOT NULL,
+	`seen_cents` integer DEFAULT 0 NOT NULL,
 	`line_id` text,
 	PRIMARY KEY(`invoice_id`, `id`)
 );
@@ -41,6 +42,7 @@ CREATE TABLE `invoices` (
 	`amount_cents` integer NOT NULL,
 	`balance_cents` integer NOT NULL,
 	`status` text NOT NULL,
+	`owed_as_at` text,
 	`intent_id` text NOT NULL,
 	`link_ids` text NOT NULL
 );

@@ -199,6 +199,8 @@ describe("an invoice's address", () => {
     expect((await agent.call("list_invoices")).totals).toMatchObject({ balance_zar: "0.00", overpaid_zar: "200.00" });
     await times(2, () => api("POST", `/invoices/${invoice.invoice_id}/give-back`));
     expect(await detailOf(invoice)).toMatchObject({ status: "paid", payments: [{}, { amount_zar: "-200.00" }] });
+    const [{ entry_id }] = (await detailOf(invoice)).payments;
+    expect(await api("DELETE", `/invoices/${invoice.invoice_id}/payments/${entry_id}`)).toMatchObject({ code: "WRONG_STATE" });
   });
 
   test("in production its links go under the invoice's approval, which verify follows", async () => {
@@ -232,7 +234,8 @@ describe("an invoice's address", () => {
 describe("a recorded payment", () => {
   test("always waits for a person, and is not recorded twice", async () => {
     const { agent, invoice } = await oneInvoice();
-    const proposed = await record(agent, invoice, "400");
+    const proposed = await record(agent, invoice, "400", "eft", { note: "Fynbos phoned" });
+    expect([proposed.preview.note, await exportText()]).toEqual(["Fynbos phoned", expect.not.stringContaining("Fynbos")]);
     expect(proposed).toMatchObject({ state: "pending_approval", customer: "Fynbos Florists" });
     expect(await agent.execute(proposed.intent_id)).toMatchObject({ code: "APPROVAL_REQUIRED" });
     expect(await record(agent, invoice, "400")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });

@@ -24,15 +24,26 @@ export async function showBusiness(c: RequestContext): Promise<Response> {
             <Field label="The name on invoices" name="name" value={business.name} required />
             <button>Save the name</button>
           </Form>
-          <Form action={pathTo(view, "/business/account")} class="card">
-            <h2>{main ? "Be paid into another account" : "Be paid by EFT"}</h2>
-            <Field label="Account holder" name="name" value={main?.name ?? business.name} required />
-            <Select label="Bank" name="bank" options={BANK_OPTIONS} />
-            <Field label="Account number" name="account_number" inputmode="numeric" autocomplete="off" required />
-            <button>Save the account</button>
-          </Form>
+          <a class="button" href={pathTo(view, "/business/account")}>
+            {main ? "Change the bank account" : "Give your bank account"}
+          </a>
         </>
       )}
     </>
+  ));
+}
+
+export function showAccountForm(c: RequestContext): Promise<Response> {
+  return showPage(c, { title: "Your bank account", section: "/business" }, (view) => (
+    <Form action={pathTo(view, "/business/account")}>
+      <h1>Your bank account</h1>
+      <p>Every invoice tells its customer to pay into this account.</p>
+      <Field label="Account holder" name="name" required />
+      <Select label="Bank" name="bank" options={BANK_OPTIONS} />
+      <Field label="Account number" name="account_number" inputmode="numeric" autocomplete="off" required />
+      <MainAction>
+        <button class="primary">Save the account</button>
+      </MainAction>
+    </Form>
   ));
 }

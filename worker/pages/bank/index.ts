@@ -5,9 +5,9 @@ import { upload } from "../imports/index.ts";
 import { change } from "../parts/change.tsx";
 import { bankLinePath } from "../parts/invoice-rows.tsx";
 import { pathTo } from "../parts/visit.ts";
-import { showBusiness } from "./business.tsx";
+import { showAccountForm, showBusiness } from "./business.tsx";
 import { SECTION, showLine } from "./line.tsx";
-import { showStatements } from "./statements.tsx";
+import { showStatements, showUploadForm } from "./statements.tsx";
 
 /** Stays in the list, if that is where it was decided. */
 async function decide(
@@ -17,17 +17,19 @@ async function decide(
 ): Promise<Response> {
   const isFromList = (await readSent(c)).get(PAGE_FIELD) === pathTo(c.var.visit, SECTION);
   const done = isFromList ? SECTION : bankLinePath(c.req.param("line_id") ?? "");
-  return change(c, action, { ...(await readForm(c)), ...c.req.param() }, { done, said });
+  return change(c, action, { ...c.req.query(), ...c.req.param() }, { done, said });
 }
 
 const SAVED = { done: "/business", said: "Saved." };
 
 export const bankPages = new Hono<App>()
   .get("/bank", showStatements)
-  .post("/bank", (c) => upload(c, "statement"))
+  .get("/bank/upload", showUploadForm)
+  .post("/bank/upload", (c) => upload(c, "statement"))
   .get("/bank/lines/:line_id", (c) => showLine(c, c.req.param("line_id")))
   .post("/bank/lines/:line_id/match/:invoice_id", (c) => decide(c, "match_bank_line", "Matched."))
   .post("/bank/lines/:line_id/mark/:as", (c) => decide(c, "mark_bank_line", "Saved."))
   .get("/business", showBusiness)
   .post("/business/name", async (c) => change(c, "set_business_name", await readForm(c), SAVED))
+  .get("/business/account", showAccountForm)
   .post("/business/account", async (c) => change(c, "set_bank_account", await readForm(c), SAVED));

@@ -1,4 +1,4 @@
-import type { FC } from "hono/jsx";
+import type { FC, PropsWithChildren } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
@@ -21,26 +21,44 @@ const REASONS: Record<Line["suggestions"][number]["why"], string> = {
   number: "The line has its number.",
   customer: "The line has its customer's name.",
   amount: "Only the amount is the same.",
+  reversal: "This money left, and may be its payment coming back. If so, open the invoice and undo that payment.",
 };
 
-/** A credit that is more than the balance may pay several invoices, or may overpay this one. */
-const Candidate: FC<Props & { invoice: InvoiceView; why?: string }> = ({ visit, line, invoice, why }) => {
-  const [leftCents, owedCents] = [toCents(line.unmatched_zar), toCents(invoice.balance_zar)];
-  const isMore = leftCents > owedCents;
+const MatchButton: FC<PropsWithChildren<Props & { invoice: InvoiceView; cents: number; wasRecorded?: true }>> = (props) => {
+  const { visit, line, invoice, cents, wasRecorded = false, children } = props;
+  const query = new URLSearchParams({ amount_zar: toRands(cents), was_recorded: String(wasRecorded) });
+  return <Action path={pathTo(visit, `${bankLinePath(line.source_id)}/match/${invoice.invoice_id}?${query.toString()}`)}>{children}</Action>;
+};
+
+/** A credit may be what was recorded already. One that is more than the balance may pay several invoices, or overpay this one. */
+const Candidate: FC<Props & { invoice: InvoiceView; why?: string }> = ({ why, ...props }) => {
+  const { visit, line, invoice } = props;
+  const { number, balance_zar, unseen_zar } = invoice;
+  const [leftCents, owedCents, unseenCents] = [toCents(line.unmatched_zar), toCents(balance_zar), toCents(unseen_zar ?? "0")];
+  const some = (cents: number): string => (cents < leftCents ? `${displayRands(cents)} of it` : "It");
+  const [seenCents, dueCents, paid] = [Math.min(leftCents, unseenCents), Math.min(leftCents, owedCents), unseen_zar ? "is more, paid on" : "paid"];
   return (
     <InvoiceRow visit={visit} invoice={invoice}>
       {why && <small>{why}</small>}
-      {may(visit, "act") && (
-        <Form action={pathTo(visit, `${bankLinePath(line.source_id)}/match/${invoice.invoice_id}`)} class="actions">
-          {isMore && owedCents > 0 && (
-            <button class="small" name="amount_zar" value={invoice.balance_zar}>
-              {displayAmount(invoice.balance_zar)} of it paid {invoice.number}
-            </button>
+      {unseen_zar && <small>{displayAmount(unseen_zar)} has been recorded on it, which no statement has shown yet.</small>}
+      {may(visit, "act") && leftCents > 0 && (
+        <div class="actions">
+          {seenCents > 0 && (
+            <MatchButton {...props} cents={seenCents} wasRecorded>
+              {some(seenCents)} is what was recorded on {number}
+            </MatchButton>
           )}
-          <button class="small" name="amount_zar" value={line.unmatched_zar}>
-            {isMore ? "All of it" : "It"} paid {invoice.number}
-          </button>
-        </Form>
+          {dueCents > 0 && (
+            <MatchButton {...props} cents={dueCents}>
+              {some(dueCents)} {paid} {number}
+            </MatchButton>
+          )}
+          {leftCents > owedCents && (
+            <MatchButton {...props} cents={leftCents}>
+              It overpaid {number} by {displayRands(leftCents - owedCents)}
+            </MatchButton>
+          )}
+        </div>
       )}
     </InvoiceRow>
   );

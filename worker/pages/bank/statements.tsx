@@ -42,13 +42,14 @@ export async function showStatements(c: RequestContext): Promise<Response> {
     <>
       <h1>Bank statements</h1>
       <UnfinishedUploads visit={view} drafts={drafts} />
-      {waiting.count > 0 && <h2>Did these pay an invoice? ({waiting.count})</h2>}
+      {waiting.count === 0 && <p class="card empty">No line is waiting for you.</p>}
+      {waiting.count > 0 && <h2>Are these about an invoice? ({waiting.count})</h2>}
       {waiting.items.map((line) => (
         <section class="card">
           <strong class="amount">{displayAmount(line.amount_zar)}</strong> on {displayDate(line.date)}
-          {line.unmatched_zar !== line.amount_zar && `, of which ${displayAmount(line.unmatched_zar)} is left`}
+          {line.matched.length > 0 && `, of which ${displayAmount(line.unmatched_zar)} is left`}
           <small class="outside">
-            The payer wrote: <q>{line.reference}</q>
+            The statement says: <q>{line.reference}</q>
           </small>
           <Suggestions visit={view} line={line} />
           <div class="actions choices">
@@ -72,11 +73,23 @@ export async function showStatements(c: RequestContext): Promise<Response> {
         </>
       )}
       {may(view, "act") && (
-        <UploadForm visit={view} kind="statement">
-          <h2>Add a statement</h2>
-          <p>Download it from your bank as CSV or OFX. It may overlap the last one: nothing is added twice.</p>
-        </UploadForm>
+        <MainAction>
+          <a class="button primary" href={pathTo(view, `${SECTION}/upload`)}>
+            Add a statement
+          </a>
+        </MainAction>
       )}
+    </>
+  ));
+}
+
+export function showUploadForm(c: RequestContext): Promise<Response> {
+  return showPage(c, { title: "Add a statement", section: SECTION }, (view) => (
+    <>
+      <h1>Add a statement</h1>
+      <UploadForm visit={view} kind="statement">
+        <p>Download it from your bank as CSV or OFX. It may overlap the last one: nothing is added twice.</p>
+      </UploadForm>
     </>
   ));
 }

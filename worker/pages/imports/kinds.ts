@@ -38,7 +38,7 @@ export const KINDS: Record<ImportKindName, Wording> = {
     assurance: "Nothing is billed until it is approved.",
   },
   statement: {
-    path: "/bank",
+    path: "/bank/upload",
     section: "/bank",
     fileLabel: "A CSV, Excel or OFX file",
     pasteHint: "The plainest headings are Date, Description, Amount, Balance.",

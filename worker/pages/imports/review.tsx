@@ -157,7 +157,7 @@ export function leave(c: RequestContext, refusal: RefusalResult): Response | Pro
   const { intent_id } = refusal;
   if (intent_id) return goTo(c, requestPath(intent_id));
   return refusal.code === "WRONG_STATE"
-    ? goTo(c, KINDS.statement.path, "That statement has been added.")
+    ? goTo(c, KINDS.statement.section, "That statement has been added.")
     : showRefusal(c, refusal);
 }
 
@@ -195,7 +195,7 @@ export async function confirm(c: RequestContext, { import_id, reading, kind }: I
   const { added = 0, already_known = 0, matched = 0 } = made;
   return goTo(
     c,
-    KINDS[kind].path,
+    KINDS[kind].section,
     `Added ${counted(added, "line")}, of which ${matched} paid an invoice. Already in the books: ${already_known}.`,
   );
 }

@@ -13,6 +13,8 @@ import { may, operate, pathTo } from "../parts/visit.ts";
 import { KINDS } from "./kinds.ts";
 import { confirm, goToReview, inOwnersWords, leave } from "./review.tsx";
 
+const MOST_OF_A_FILE_NAME = 60;
+
 type Drafts = ActionOutput<"list_imports">["items"];
 
 /** A proposal is looked at when it is approved. What needs no approval has only its review. */
@@ -70,12 +72,13 @@ function isClean({ ready, other_rows, left_out, consequences }: ImportDraft): bo
 /** Answers an `UploadForm`. */
 export async function upload(c: RequestContext, kind: ImportKindName): Promise<Response> {
   const [{ file }, { pasted, reference, review, idempotency_key }] = [await c.req.parseBody(), await readForm(c)];
-  const bytes = file instanceof File && file.name !== "" ? await file.bytes() : undefined;
+  const chosen = file instanceof File && file.name !== "" ? file : undefined;
+  const [bytes, fileName] = [await chosen?.bytes(), chosen?.name.slice(-MOST_OF_A_FILE_NAME)];
   if ((bytes === undefined) === (pasted === undefined)) {
     const message = "Choose a file or paste cells: one of the two.";
     return showAgain(c, new Refusal("INVALID_ARGUMENT", message, { field: "file" }).toResult());
   }
-  const draft = await operate(c, "start_import", { kind, name: reference, idempotency_key, content: bytes ?? pasted });
+  const draft = await operate(c, "start_import", { kind, name: KINDS[kind].nameLabel ? reference : fileName, idempotency_key, content: bytes ?? pasted });
   if (draft.status !== "ok") return draft.intent_id ? leave(c, draft) : showAgain(c, inOwnersWords(draft));
   return canSkipReview(kind) && isClean(draft) && review === undefined ? confirm(c, draft) : goToReview(c, draft);
 }

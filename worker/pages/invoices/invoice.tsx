@@ -26,8 +26,8 @@ const Payments: FC<Props> = ({ visit, detail: { invoice, payments } }) => (
     <h2>Payments</h2>
     <ul class="card rows">
       {payments.map((payment) => {
-        const { entry_id, method, amount_zar, at, line_id } = payment;
-        const [evidence, amount] = [evidenceOf(payment), displayAmount(amount_zar)];
+        const { entry_id, method, amount_zar, bears_out_zar, at } = payment;
+        const [evidence, amount] = [evidenceOf(payment), displayAmount(bears_out_zar ?? amount_zar)];
         return (
           <li class="split">
             <span>
@@ -35,8 +35,7 @@ const Payments: FC<Props> = ({ visit, detail: { invoice, payments } }) => (
               {evidence ? <a href={pathTo(visit, evidence)}>{METHOD_LABELS[method]}</a> : METHOD_LABELS[method]}
               <small>
                 {displayDay(Date.parse(at))}
-                {method === "eft" &&
-                  (line_id ? " · Seen on the bank statement" : " · Not yet seen on a bank statement")}
+                {bears_out_zar && " · The same money as was recorded, and not counted again"}
               </small>
             </span>
             {method !== "link" && may(visit, "act") && (
@@ -107,6 +106,7 @@ export async function showInvoice(c: RequestContext, detail: InvoiceDetail): Pro
           label="Billed"
           value={<a href={pathTo(view, requestPath(detail.intent_id))}>{displayAmount(invoice.amount_zar)}</a>}
         />
+        <Fact label="Not yet seen on a statement" value={invoice.unseen_zar && displayAmount(invoice.unseen_zar)} />
         <Fact label="Due" value={displayDate(invoice.due_date)} />
       </dl>
       {detail.payments.length > 0 && <Payments visit={view} detail={detail} />}

@@ -31,7 +31,7 @@ const Eft: FC<{ invoice: PublicInvoice }> = ({ invoice: { eft, number, balance_z
           <Fact label="Amount" value={<Copyable text={balance_zar} what="the amount" />} />
           <Fact label="Reference" value={<Copyable text={number} what="the reference" />} />
         </dl>
-        <p>An EFT shows here only once it has been seen on the bank statement. If you have paid, do not pay again.</p>
+        <p>An EFT can take some days to show here. If you have paid, do not pay again.</p>
       </>
     )}
   </>

@@ -30,7 +30,7 @@ export function askToUndo(c: RequestContext, { invoice, payments }: InvoiceDetai
     title: `Take this off invoice ${invoice.number}?`,
     section: SECTION,
     consequences: [
-      `${METHOD_LABELS[payment.method]}, ${displayAmount(payment.amount_zar)}, no longer counts towards its balance. No money moves.`,
+      `${METHOD_LABELS[payment.method]}, ${displayAmount(payment.bears_out_zar ?? payment.amount_zar)}, no longer counts towards its balance. No money moves.`,
       ...(payment.line_id
         ? ["The line of the bank statement stays in the books, and waits for you to say what it paid."]
         : []),
@@ -50,7 +50,7 @@ export function askToErase(c: RequestContext, { invoice }: InvoiceDetail): Promi
         <q>{invoice.customer}</q> is destroyed on all of their invoices and in the books, with the words of the
         statement lines that paid them.
       </>,
-      "Numbers, amounts and what is owed stay. So does any other line of a statement that has the name.",
+      "Numbers, amounts and what is owed stay. So does the name in any other line of a statement, or in the note of a request.",
     ],
     yes: "Erase for good",
     back: invoicePagePath(invoice.invoice_id),

@@ -20,7 +20,7 @@ export function showMovement(context: Services, row: MovementRow): Movement {
     type: row.type,
     is_reversal: row.isReversal,
     amount_zar: signedRands(row.amountCents),
-    party: partyOf(context, row),
+    party: [...new Set(byParty(row).map((share) => partyOf(context, share)))].join(" and "),
     is_initials: (row.paymentId !== null && row.partyId === null) || undefined,
     reference: row.reference,
     external_reference: row.externalReference ?? undefined,
@@ -44,7 +44,7 @@ export function findMovements(
   const hasText = textSearch(context, filter.search);
   return scan<MovementRow>(
     (last, most) => readMovements(context, sastPeriod(filter), last ? positionOf(last) : after, most),
-    (row) => isMatch(row) && hasText([distinctPartyOf(context, row), row.reference, row.externalReference]),
+    (row) => isMatch(row) && hasText([...byParty(row).map((share) => distinctPartyOf(context, share)), row.reference, row.externalReference]),
     wanted,
   );
 }

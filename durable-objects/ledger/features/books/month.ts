@@ -98,7 +98,7 @@ function* maskedMovements(context: Lifecycle, period: Period): Generator<Movemen
   const rows = [...movementsDuring(context, period)].toSorted(
     (a, b) => a.atMs - b.atMs || Number(a.isReversal) - Number(b.isReversal),
   );
-  for (const row of rows)
+  for (const row of rows.flatMap(byParty))
     if (row.type !== "transfer") yield release(movement, showMovement(context, row), context.known);
 }
 

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { newId } from "../../../../core/values/credentials.ts";
 import { nameKey } from "../../../../core/vocabulary/payee.ts";
 import { Cached } from "../../kernel/cache.ts";
@@ -40,7 +40,7 @@ export function eraseParty({ db, cache }: Services, id: string): void {
   // A statement's line often repeats the name.
   db.update(movements)
     .set({ reference: "" })
-    .where(and(eq(movements.partyId, id), eq(movements.source, "bank")))
+    .where(and(or(eq(movements.partyId, id), sql`instr(${movements.line}, ${id})`), eq(movements.source, "bank")))
     .run();
   cachedNames.forget(cache, id);
   cachedTotals.forget(cache);
@@ -53,4 +53,11 @@ export function partyOf(context: Services, { party, partyId }: MovementRow): str
 /** The name under which it is added up. */
 export function distinctPartyOf(context: Services, row: MovementRow): string {
   return [partyOf(context, row), row.partyId === null && row.payerAccount].filter(Boolean).join(" ");
+}
+
+/** A line that paid for several customers is added up, and exported, as one for each. */
+export function byParty(row: MovementRow): MovementRow[] {
+  const others = row.line?.otherShares ?? [];
+  const shares = [{ amountCents: row.amountCents - sumCents(others) }, ...others];
+  return others.length === 0 ? [row] : shares.map((share) => ({ ...row, ...share, line: null }));
 }

@@ -9,6 +9,8 @@ export interface LineFacts {
   balanceCents?: number;
   /** The rail's movement that is the same money. */
   twinId?: string;
+  /** What it paid for customers other than its party. */
+  otherShares?: { partyId: string; amountCents: number }[];
 }
 
 /** Customers. A name is kept only here, so that it can be erased. */

@@ -55,7 +55,7 @@ export function summarise(context: Services, period: Period, grouping: Grouping)
 
 function addUp(context: Services, period: Period, grouping: Grouping): Summary {
   const groups = new Map<string, Sum>();
-  for (const row of movementsDuring(context, period)) {
+  for (const row of movementsDuring(context, period).flatMap(byParty)) {
     const { type, amountCents, isReversal } = row;
     if (type === "transfer") continue;
     const [inCents, outCents] = amountCents > 0 && !isReversal ? [amountCents, 0] : [0, -amountCents];

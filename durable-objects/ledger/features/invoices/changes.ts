@@ -22,10 +22,11 @@ function showDetail(context: Lifecycle, caller: Caller, invoice: Invoice): Detai
     intent_id: invoice.intentId,
     is_arriving: links.some(isArriving),
     has_outdated_link: links.some((link) => isOutdated(invoice, link)),
-    payments: paymentsOf(context, invoice).map(({ id, method, amountCents, atMs, lineId }) => ({
+    payments: paymentsOf(context, invoice).map(({ id, method, amountCents, seenCents, atMs, lineId }) => ({
       entry_id: id,
       method,
       amount_zar: signedRands(amountCents),
+      bears_out_zar: seenCents > 0 ? toRands(seenCents) : undefined,
       at: isoTime(atMs),
       payment_id: links.find(({ intent }) => intent.id === id)?.intent.recordId ?? undefined,
       intent_id: method === "statement" || method === "given_back" ? undefined : id,
@@ -79,14 +80,17 @@ export function undoInvoicePayment(
   { invoice_id, entry_id }: ActionInput<"undo_invoice_payment">,
 ): Detail | Refusal {
   return changeInvoice(context, caller, invoice_id, (invoice) => {
-    const payment = paymentsOf(context, invoice).find(({ id }) => id === entry_id);
+    const payments = paymentsOf(context, invoice);
+    const payment = payments.find(({ id }) => id === entry_id);
     if (!payment) return invoice;
     if (payment.method === "link")
       return new Refusal("WRONG_STATE", "This was paid by link, which the rail confirms. To give it back, refund it.");
+    if (paidCentsOf(payments.filter((each) => each !== payment)) < 0)
+      return new Refusal("WRONG_STATE", "Some of this is recorded as given back. Undo that first.");
     const facts = {
       invoice_id,
       line_id: payment.lineId ?? undefined,
-      amount_zar: toRands(Math.abs(payment.amountCents)),
+      amount_zar: toRands(Math.abs(payment.amountCents) + payment.seenCents),
     };
     appendEntry(context, { type: "invoice_payment_undone", actor: caller.actor, ...facts });
     return removePayment(context, invoice, payment.id);

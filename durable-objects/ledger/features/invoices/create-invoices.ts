@@ -31,7 +31,7 @@ const SHOWN_PER_PAGE = 100;
 const USUAL_TERMS_MS = 366 * DAY_MS;
 
 /** `amount_zar` is what was billed. */
-export type Billed = NewInvoice & { outstanding_zar?: string };
+export type Billed = NewInvoice & { outstanding_zar?: string; owedAsAt?: string };
 
 export interface InvoicesInput extends InputOf<"create_invoices"> {
   invoices: Billed[];
@@ -153,6 +153,7 @@ export const createInvoices: LocalKind<InvoicesInput, { digest: string }> = {
         dueDate: each.due_date,
         amountCents,
         balanceCents: amountCents,
+        owedAsAt: each.owedAsAt,
         status: "unpaid",
         intentId: intent.id,
         linkIds: [],

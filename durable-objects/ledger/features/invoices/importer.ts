@@ -94,7 +94,7 @@ export const invoiceImporter: Importer<InvoiceField, InvoiceRow> = {
       confirm(operator, { id, name, leftOut }) {
         const input: InvoicesInput = {
           idempotency_key: id,
-          invoices: rows.map(asBilled),
+          invoices: rows.map((row) => ({ ...asBilled(row), owedAsAt: row.total_zar ? undefined : reviewed.facts?.as_at })),
           upload: { name, leftOutCount: leftOut.length },
         };
         return propose(context, operator, "create_invoices", input);

@@ -21,12 +21,14 @@ export { payInvoice, viewInvoice } from "./public.ts";
 export type { Invoice, InvoicePayment } from "./schema.ts";
 export {
   findInvoice,
+  isRecorded,
   latestInvoices,
   loadInvoice,
   overpaidInvoices,
   paymentsOf,
   paymentsShownBy,
   savePayment,
+  unseenCents,
   unsquaredInvoices,
 } from "./store.ts";
 export { customerOf, showInvoice } from "./view.ts";

@@ -60,7 +60,9 @@ export function isOutdated({ balanceCents }: Invoice, { intent, outcome }: Link)
 }
 
 /** Why Pay would not work now. It asks no rail. */
-export function refuseToLink(context: Lifecycle, { balanceCents }: Invoice): Refusal | undefined {
+export function refuseToLink(context: Lifecycle, { balanceCents, amountCents }: Invoice): Refusal | undefined {
+  // As when an overpayment was both given back and refunded. The approval covers only what was billed.
+  if (balanceCents > amountCents) return new Refusal("WRONG_STATE", "More is owed than was billed.");
   const connection = defaultRail(context);
   if (connection instanceof Refusal) return connection;
   if (balanceCents < connection.rail.capabilities.minAmountCents)

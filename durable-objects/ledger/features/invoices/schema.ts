@@ -23,6 +23,8 @@ export const invoices = sqliteTable(
     /** Negative where it is overpaid. */
     balanceCents: integer().notNull(),
     status: text().$type<InvoiceStatus>().notNull(),
+    /** For one from a report with no totals: its balance has whatever was paid up to this day taken off. */
+    owedAsAt: text(),
     intentId: text().notNull(),
     /** The intents of the links that have been made for it, the oldest first. */
     linkIds: text({ mode: "json" }).$type<string[]>().notNull(),
@@ -45,7 +47,8 @@ export const invoicePayments = sqliteTable(
     method: text().$type<PaymentMethod>().notNull(),
     amountCents: integer().notNull(),
     atMs: integer().notNull(),
-    /** The line of a bank statement that shows it. */
+    /** For a statement's line: how much more of it is money that had been recorded already. */
+    seenCents: integer().notNull().default(0),
     lineId: text(),
   },
   (table) => [

@@ -89,7 +89,7 @@ export function paymentsShownBy({ db }: Services, lineId: string): InvoicePaymen
   return db.select().from(invoicePayments).where(eq(invoicePayments.lineId, lineId)).all();
 }
 
-export function savePayment(context: Services, invoice: Invoice, payment: Omit<InvoicePayment, "invoiceId">): Invoice {
+export function savePayment(context: Services, invoice: Invoice, payment: Omit<typeof invoicePayments.$inferInsert, "invoiceId">): Invoice {
   const row = { ...payment, invoiceId: invoice.id };
   const target = [invoicePayments.invoiceId, invoicePayments.id];
   context.db.insert(invoicePayments).values(row).onConflictDoUpdate({ target, set: row }).run();
@@ -104,13 +104,26 @@ export function removePayment(context: Services, invoice: Invoice, id: string): 
   return rebalance(context, invoice);
 }
 
+export function isRecorded({ method }: InvoicePayment): boolean {
+  return method === "eft" || method === "cash" || method === "earlier";
+}
+
+/** What has come off on somebody's word, and no statement has borne out. Negative if that word was taken back since. */
+export function unseenCents(payments: InvoicePayment[]): number {
+  return payments.reduce((cents, each) => cents + (isRecorded(each) ? each.amountCents : 0) - each.seenCents, 0);
+}
+
+export function paidCentsOf(payments: InvoicePayment[]): number {
+  return sumCents(payments.filter(({ method }) => method !== "write_off")) + Math.max(0, -unseenCents(payments));
+}
+
 /** The only place that sets a balance. Whatever has been paid on a void invoice is owed back. */
 export function rebalance(context: Services, invoice: Invoice, isVoid = invoice.status === "void"): Invoice {
   const payments = paymentsOf(context, invoice);
-  const paidCents = sumCents(payments.filter(({ method }) => method !== "write_off"));
+  const paidCents = paidCentsOf(payments);
   const owedCents = (isVoid ? 0 : invoice.amountCents) - paidCents;
   // A write-off forgives only what is still owed, so money that comes after all is no overpayment.
-  const forgivenCents = Math.min(sumCents(payments) - paidCents, Math.max(owedCents, 0));
+  const forgivenCents = Math.min(sumCents(payments.filter(({ method }) => method === "write_off")), Math.max(owedCents, 0));
   const balanceCents = owedCents - forgivenCents;
   const status = isVoid ? "void" : statusOf(balanceCents, paidCents, forgivenCents);
   if (balanceCents === invoice.balanceCents && status === invoice.status) return invoice;

@@ -28,6 +28,7 @@ export function customerOf(context: Services, { customerId }: Invoice): string {
 
 export function showInvoice(context: Services, { origin }: Pick<Caller, "origin">, invoice: Invoice): InvoiceView {
   const { balanceCents } = invoice;
+  const unseen = invoice.status === "unpaid" ? 0 : unseenCents(paymentsOf(context, invoice));
   return {
     invoice_id: invoice.id,
     number: invoice.number,
@@ -36,6 +37,7 @@ export function showInvoice(context: Services, { origin }: Pick<Caller, "origin"
     amount_zar: toRands(invoice.amountCents),
     balance_zar: toRands(Math.max(balanceCents, 0)),
     overpaid_zar: balanceCents < 0 ? toRands(-balanceCents) : undefined,
+    unseen_zar: unseen > 0 ? toRands(unseen) : undefined,
     status: invoice.status,
     days_overdue: daysOverdue(context, invoice) || undefined,
     url: origin + invoicePath(context.environment, invoice.token),

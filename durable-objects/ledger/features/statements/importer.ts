@@ -71,7 +71,7 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
     { value: "other", label: "No, add them" },
   ];
   const example = `Row ${first.row}, of ${displayDay(first.atMs)}, is “${first.description}”.`;
-  const text = `The books have ${counted(doubtful.length, "line")} with the day and amount of a row here, but in other words. ${example} Are they the same?`;
+  const text = `The books have ${counted(doubtful.length, "line")} with the day and amount of a row here, but in other words or with another balance. ${example} Are they the same?`;
   return {
     id: "choice.same_lines",
     text,
@@ -82,26 +82,31 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
 
 /** The oldest first, so that an earlier credit is the one that pays an invoice. */
 function plan(context: Lifecycle, added: Line[], booked: MovementRow[]): Planned[] {
-  const [transferOf, matcher] = [transferJudge(booked), new Matcher(context)];
+  const [transfers, matcher] = [transferJudge(booked), new Matcher(context)];
   const judged = added
     .toSorted((a, b) => a.atMs - b.atMs)
-    .map((line) => {
-      const transfer = transferOf(line);
-      return { ...line, transfer, match: transfer || line.amountCents < 0 ? undefined : matcher.match(line) };
+    .map((line): Omit<Planned, "candidates"> => {
+      if (line.amountCents < 0) return line;
+      const seen = matcher.bearsOut(line);
+      const transfer = seen ? undefined : transfers.twinOf(line);
+      return { ...line, transfer, match: seen ?? (transfer ? undefined : matcher.pays(line)) };
     });
-  return judged.map((line) => ({
-    ...line,
-    candidates: line.transfer || line.match || line.amountCents < 0 ? [] : matcher.candidates(line),
-  }));
+  return judged.map((line) => {
+    if (line.transfer ?? line.match) return { ...line, candidates: [] };
+    const candidates = line.amountCents < 0 ? matcher.reversals(line) : matcher.candidates(line);
+    // A customer's name can have a rail's in it.
+    const transfer = candidates.some(({ why }) => why !== "amount") ? undefined : transfers.byName(line);
+    return { ...line, transfer, candidates: transfer ? [] : candidates };
+  });
 }
 
 function describe({ transfer, match, candidates }: Planned): string | undefined {
   if (transfer) return `Not counted again: it is taken to be ${transfer.why}.`;
   if (match)
-    return match.recorded
+    return match.isSeen
       ? `Bears out the payment recorded on ${match.invoice.number}.`
       : `Pays ${match.invoice.number}.`;
-  return candidates.length > 0 ? "May pay an invoice. You are asked afterwards." : undefined;
+  return candidates.length > 0 ? "May be about an invoice. You are asked afterwards." : undefined;
 }
 
 export function statementImporter(lists: MoneyList[]): Importer<StatementField, StatementRow> {

@@ -9,7 +9,7 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { findMovement, type MovementRow, movementsDuring, showMovement, storeMovement } from "../books/index.ts";
-import { findInvoice, loadInvoice, paymentsOf, paymentsShownBy, savePayment, showInvoice } from "../invoices/index.ts";
+import { findInvoice, type InvoicePayment, unseenCents, loadInvoice, paymentsOf, paymentsShownBy, savePayment, showInvoice } from "../invoices/index.ts";
 import { type Match, Matcher, recordedAs } from "./matching.ts";
 import { type Candidate, suggestions } from "./schema.ts";
 
@@ -29,7 +29,11 @@ function findLine(context: Kernel, id: string): MovementRow | Refusal {
 }
 
 function unmatchedCents(context: Kernel, { id, type, amountCents }: MovementRow): number {
-  return type === "transfer" ? 0 : Math.max(0, amountCents - sumCents(paymentsShownBy(context, id)));
+  return type === "transfer" ? 0 : Math.max(0, amountCents - paymentsShownBy(context, id).reduce((cents, each) => cents + shareOf(each), 0));
+}
+
+function shareOf({ amountCents, seenCents }: InvoicePayment): number {
+  return amountCents + seenCents;
 }
 
 export function suggest({ db }: Kernel, lineId: string, candidates: Candidate[]): void {
@@ -84,12 +88,12 @@ export function applyMatch(
   context: Kernel,
   actor: string,
   line: MovementRow,
-  { invoice, recorded }: Match,
+  { invoice, isSeen }: Match,
   amountCents = line.amountCents,
 ): void {
-  const payment = recorded ?? { id: line.id, method: "statement", amountCents, atMs: line.atMs };
-  savePayment(context, invoice, { ...payment, lineId: line.id });
-  const detail = recorded && "It bears out a payment that was recorded.";
+  const amounts = isSeen ? { amountCents: 0, seenCents: amountCents } : { amountCents };
+  savePayment(context, invoice, { id: line.id, method: "statement", ...amounts, atMs: line.atMs, lineId: line.id });
+  const detail = isSeen ? "It bears out what was recorded." : undefined;
   appendEntry(context, {
     type: "invoice_paid",
     actor,
@@ -119,22 +123,19 @@ export function matchBankLine(
           : "Nothing is left of this line to pay an invoice. Undo its match first.";
       return new Refusal("WRONG_STATE", message);
     }
-    const amountCents = input.amount_zar === undefined ? leftCents : toCents(input.amount_zar);
-    if (amountCents > leftCents) {
-      return new Refusal(
-        "INVALID_ARGUMENT",
-        `amount_zar is more than the ${displayRands(leftCents)} that is left of this line.`,
-        { field: "amount_zar" },
-      );
+    const [unseen, isSeen = false] = [unseenCents(payments), input.was_recorded];
+    if (unseen > 0 && input.was_recorded === undefined) {
+      const message = `${displayRands(unseen)} was recorded on this invoice, and no statement has shown it. Is this that money? Say so with was_recorded.`;
+      return new Refusal("WRONG_STATE", message);
+    }
+    const mostCents = isSeen ? Math.min(leftCents, unseen) : leftCents;
+    const amountCents = input.amount_zar === undefined ? mostCents : toCents(input.amount_zar);
+    if (amountCents > mostCents || mostCents <= 0) {
+      const message = `At most ${displayRands(Math.max(mostCents, 0))} of the line of ${displayDay(line.atMs)} can go to ${invoice.number} in that way. Look at it again.`;
+      return new Refusal("INVALID_ARGUMENT", message);
     }
 
-    applyMatch(
-      context,
-      caller.actor,
-      line,
-      { invoice, recorded: recordedAs(payments, { ...line, amountCents }) },
-      amountCents,
-    );
+    applyMatch(context, caller.actor, line, { invoice, isSeen }, amountCents);
     if (amountCents === leftCents) endSuggestions(context, line.id);
     return showLine(context, caller, retype(context, line));
   });
@@ -142,9 +143,18 @@ export function matchBankLine(
 
 /** A credit is a customer's payment for as long as it pays an invoice. */
 function retype(context: Kernel, line: MovementRow, isTransfer = line.type === "transfer"): MovementRow {
-  const [payment] = paymentsShownBy(context, line.id);
-  const partyId = payment ? loadInvoice(context, payment.invoiceId).customerId : null;
-  const row = { ...line, partyId, type: typeOfLine(line.amountCents, { isTransfer, isMatched: partyId !== null }) };
+  const shares = paymentsShownBy(context, line.id).map((each) => ({
+    partyId: loadInvoice(context, each.invoiceId).customerId,
+    amountCents: shareOf(each),
+  }));
+  const partyId = shares[0]?.partyId ?? null;
+  const others = shares.filter((share) => share.partyId !== partyId);
+  const row = {
+    ...line,
+    partyId,
+    type: typeOfLine(line.amountCents, { isTransfer, isMatched: partyId !== null }),
+    line: line.line && { ...line.line, otherShares: others.length > 0 ? others : undefined },
+  };
   storeMovement(context, row);
   return row;
 }
@@ -184,10 +194,13 @@ export function followInvoices(context: Kernel, { type, operation, intent_id, li
   if (type !== "intent_executed" || operation !== "create_invoices") return;
 
   const matcher = new Matcher(context);
-  const isNew = ({ invoiceId, why }: Candidate): boolean =>
-    why === "number" && loadInvoice(context, invoiceId).intentId === intent_id;
+  // A line is stored masked, so a long number is known only by its end.
+  const isNew = ({ invoiceId, why }: Candidate, { reference }: MovementRow): boolean => {
+    const { intentId, number } = loadInvoice(context, invoiceId);
+    return intentId === intent_id && (why === "number" || reference.includes(maskErrorText(number, context.known)));
+  };
   for (const line of movementsDuring(context, { fromMs: context.clock() - REMATCH_WITHIN_MS })) {
     const candidates = line.type === "bank_credit" ? matcher.candidates({ ...line, description: line.reference }) : [];
-    if (candidates.some(isNew)) suggest(context, line.id, candidates);
+    if (candidates.some((each) => isNew(each, line))) suggest(context, line.id, candidates);
   }
 }

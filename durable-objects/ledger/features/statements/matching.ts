@@ -27,24 +27,13 @@ type Credit = Pick<Line, "atMs" | "amountCents" | "description">;
 
 export interface Match {
   invoice: Invoice;
-  /** Set where it only bears out a payment that had been recorded. */
-  recorded?: InvoicePayment;
+  /** It only bears out what had been recorded. */
+  isSeen: boolean;
 }
 
-/** A payment that a person recorded, or that a file said had been made, and that this credit could be. */
-export function recordedAs(
-  payments: InvoicePayment[],
-  { atMs, amountCents }: Omit<Credit, "description">,
-): InvoicePayment | undefined {
-  return payments.find(({ method, lineId, ...payment }) => {
-    const latestMs = payment.atMs + (method === "eft" ? SHOWS_WITHIN_MS : 0);
-    return (
-      (method === "eft" || method === "earlier") &&
-      lineId === null &&
-      payment.amountCents === amountCents &&
-      atMs <= latestMs
-    );
-  });
+/** The latest that a statement would show it. */
+function shownByMs({ method, atMs }: InvoicePayment): number {
+  return method === "earlier" ? atMs : atMs + SHOWS_WITHIN_MS;
 }
 
 /** Judges credits in turn, each against the balances that those before it leave. Do not keep it across a wait. */
@@ -54,6 +43,7 @@ export class Matcher {
   readonly #byCustomer: Map<string, Invoice[]>;
   readonly #byBalance: Map<number, Invoice[]>;
   readonly #taken = new Set<string>();
+  readonly #seenCents = new Map<string, number>();
 
   constructor(private readonly context: Services) {
     this.#open = unsquaredInvoices(context)
@@ -75,21 +65,48 @@ export class Matcher {
     );
   }
 
-  /** Only where it names one invoice, and is exactly its balance or a payment that was recorded on it. */
-  match(credit: Credit): Match | undefined {
+  #onlyNamed(credit: Credit): Invoice | undefined {
     const [invoice, another] = this.#named(credit);
-    if (!invoice || another) return undefined;
-    const payments = paymentsOf(this.context, invoice).filter(({ id }) => !this.#taken.has(`${invoice.id} ${id}`));
-    const recorded = recordedAs(payments, credit);
-    // What was paid before an invoice was imported may have come in parts, of which this is one.
-    const mayBeEarlier = payments.some(
-      ({ method, lineId, atMs, amountCents }) =>
-        method === "earlier" && lineId === null && credit.atMs <= atMs && credit.amountCents < amountCents,
-    );
-    if (!recorded && (mayBeEarlier || this.#taken.has(invoice.id) || credit.amountCents !== invoice.balanceCents))
-      return undefined;
-    this.#taken.add(recorded ? `${invoice.id} ${recorded.id}` : invoice.id);
-    return { invoice, recorded };
+    return another ? undefined : invoice;
+  }
+
+  /** What was recorded on it, and has yet to be seen, that this credit is early enough to be. */
+  #unseen(invoice: Invoice, credit: Credit): { cents: number; payments: InvoicePayment[] } {
+    const all = paymentsOf(this.context, invoice);
+    const payments = all.filter((each) => isRecorded(each) && credit.atMs <= shownByMs(each));
+    return { payments, cents: Math.min(sumCents(payments), unseenCents(all) - (this.#seenCents.get(invoice.id) ?? 0)) };
+  }
+
+  /** Only where it names one invoice, and is exactly a payment that was recorded on it, or all of them. */
+  bearsOut(credit: Credit): Match | undefined {
+    const invoice = this.#onlyNamed(credit);
+    if (!invoice) return undefined;
+    const { cents, payments } = this.#unseen(invoice, credit);
+    const isOne = credit.amountCents <= cents && payments.some(({ method, amountCents }) => method !== "cash" && amountCents === credit.amountCents);
+    // Cash that was recorded may never be banked, and this may then be the rest.
+    const isAll = credit.amountCents === cents && credit.amountCents !== invoice.balanceCents;
+    if (!isOne && !isAll) return undefined;
+    this.#seenCents.set(invoice.id, (this.#seenCents.get(invoice.id) ?? 0) + credit.amountCents);
+    return { invoice, isSeen: true };
+  }
+
+  /** Only where it names one invoice, is exactly its balance, and cannot be money that has come off already. */
+  pays(credit: Credit): Match | undefined {
+    const invoice = this.#onlyNamed(credit);
+    if (!invoice || this.#taken.has(invoice.id) || credit.amountCents !== invoice.balanceCents) return undefined;
+    const { cents, payments } = this.#unseen(invoice, credit);
+    const mayBeRecorded = credit.amountCents <= cents && payments.some(({ method }) => method !== "eft");
+    if (mayBeRecorded || sastDay(credit.atMs) <= (invoice.owedAsAt ?? "")) return undefined;
+    this.#taken.add(invoice.id);
+    return { invoice, isSeen: false };
+  }
+
+  /** A debit that may be a payment of an invoice coming back. */
+  reversals(debit: Credit): Candidate[] {
+    const wasPaid = (invoice: Invoice): boolean =>
+      (this.#taken.has(invoice.id) && invoice.balanceCents === -debit.amountCents) ||
+      paymentsOf(this.context, invoice).some((each) => each.amountCents + each.seenCents === -debit.amountCents);
+    return this.#named(debit).filter(wasPaid).slice(0, MOST_CANDIDATES).map(({ id }) => ({ invoiceId: id, why: "reversal" }));
   }
 
   /** The likeliest first. */

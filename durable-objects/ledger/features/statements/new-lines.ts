@@ -20,7 +20,7 @@ function dayAndAmount({ atMs, amountCents }: Pick<Line, "atMs" | "amountCents">)
 /**
  * Each booked line accounts for one row of its day and amount, so two equal payments stay two. It takes a row with
  * its words or, since another format may word it otherwise, with its balance. What is then left on both sides is `doubtful`,
- * unless their balances show that they differ.
+ * unless their words and balances both show that they differ.
  */
 export function compareWithBooked(lines: Line[], booked: MovementRow[]): { known: Set<Line>; doubtful: Set<Line> } {
   const [known, doubtful] = [new Set<Line>(), new Set<Line>()];
@@ -37,8 +37,11 @@ export function compareWithBooked(lines: Line[], booked: MovementRow[]): { known
     }
   };
   claim(known, ({ textDigest, balanceCents }) => `${textDigest} ${balanceCents}`);
-  claim(known, ({ textDigest }) => textDigest);
+  claim(known, ({ textDigest, balanceCents }, isRow) => (isRow || balanceCents === undefined ? textDigest : undefined));
+  claim(known, ({ textDigest, balanceCents }, isRow) => (!isRow || balanceCents === undefined ? textDigest : undefined));
   claim(known, ({ balanceCents }) => balanceCents?.toString());
+  // A bank may list a day's lines in another order.
+  claim(doubtful, ({ textDigest }) => textDigest);
   claim(doubtful, ({ balanceCents }, isRow) => (isRow || balanceCents === undefined ? "unbalanced" : undefined));
   claim(doubtful, ({ balanceCents }, isRow) => (!isRow || balanceCents === undefined ? "unbalanced" : undefined));
   return { known, doubtful };

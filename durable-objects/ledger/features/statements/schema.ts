@@ -8,5 +8,5 @@ export const suggestions = sqliteTable("suggestions", {
 
 export interface Candidate {
   invoiceId: string;
-  why: "number" | "customer" | "amount";
+  why: "number" | "customer" | "amount" | "reversal";
 }

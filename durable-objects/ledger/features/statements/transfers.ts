@@ -20,8 +20,15 @@ export interface Transfer {
   twinId?: string;
 }
 
+interface TransferJudge {
+  /** A rail may pay each payment straight into the account, under its reference. */
+  twinOf(line: Line): Transfer | undefined;
+  /** Or it settles many at once, under its own name. */
+  byName(line: Line): Transfer | undefined;
+}
+
 /** Judges lines in turn. `booked` has the rails' movements around them, and the bank's. */
-export function transferJudge(booked: MovementRow[]): (line: Line) => Transfer | undefined {
+export function transferJudge(booked: MovementRow[]): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
   const payments = atRails.filter(({ type, id }) => type === "payment" && !claimed.has(id));
@@ -31,33 +38,28 @@ export function transferJudge(booked: MovementRow[]): (line: Line) => Transfer |
     ),
     ({ key }) => key,
   );
-  const inUse = new Set(atRails.map(({ source, type }) => `${source} ${type === "payment" ? "in" : "out"}`));
+  const byRail = Map.groupBy(atRails, ({ source, type }) => `${source} ${type === "payment" ? "in" : "out"}`);
+  const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
 
-  return ({ atMs, amountCents, description }) => {
-    const mentions = mentionsIn(description);
-    // A rail may pay each payment straight into the account, under its reference.
-    const twin = mentions
-      .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
-      .find(
-        ({ payment }) =>
-          !claimed.has(payment.id) &&
-          atMs >= payment.atMs - SETTLES_WITHIN_MS &&
-          atMs <= payment.atMs + SETTLES_WITHIN_MS,
-      )?.payment;
-    if (twin) {
+  return {
+    twinOf({ atMs, amountCents, description }) {
+      const twin = mentionsIn(description)
+        .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
+        .find(({ payment }) => !claimed.has(payment.id) && sastDay(atMs) >= sastDay(payment.atMs) && atMs <= payment.atMs + SETTLES_WITHIN_MS)?.payment;
+      if (!twin) return undefined;
       claimed.add(twin.id);
       return { why: `the payment by link of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
-    }
-    // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
-    const rail = RAIL_NAMES.find(
-      (name) => mentions.includes(name) && inUse.has(`${name} ${amountCents > 0 ? "in" : "out"}`),
-    );
-    if (!rail || mentions.includes("fee") || mentions.includes("fees")) return undefined;
-    const what =
-      amountCents > 0
-        ? "settling payments that are counted already"
-        : "being topped up for payouts that are counted already";
-    return { why: `${RAIL_LABELS[rail]} ${what}` };
+    },
+
+    byName({ amountCents, description }) {
+      const mentions = mentionsIn(description);
+      // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
+      const couldBe = (name: string): boolean => (amountCents > 0 ? amountCents <= (takenCents.get(`${name} in`) ?? 0) : byRail.has(`${name} out`));
+      const rail = RAIL_NAMES.find((name) => mentions.includes(name) && couldBe(name));
+      if (!rail || mentions.includes("fee") || mentions.includes("fees")) return undefined;
+      const what = amountCents > 0 ? "settling payments that are counted already" : "being topped up for payouts that are counted already";
+      return { why: `${RAIL_LABELS[rail]} ${what}` };
+    },
   };
 }
 
