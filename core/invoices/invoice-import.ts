@@ -1,5 +1,6 @@
 import { heldFigure, isAmount } from "../files/amounts.ts";
 import { dateReader } from "../files/date-columns.ts";
+import { possibleDays } from "../files/dates.ts";
 import type { Conclusion, FileReader, ImportKind, Place, RowReader, SheetFacts } from "../files/kind.ts";
 import { isInOneCell } from "../files/row-shape.ts";
 import type { Rows } from "../files/sorted-rows.ts";
@@ -64,7 +65,10 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
     this.layout = INVOICE_LAYOUTS.find((layout) => layout === sheet.layout);
     this.readDate = dateReader(sheet, ["due_date", "invoice_date"], this.layout?.dateOrder);
     this.holdsBills = this.layout?.holdsBills ?? sheet.titles.some((cells) => BILLS_TITLE.test(rowText(cells)));
-    this.asAt = sheet.titles.flatMap((cells) => possibleDays(AS_AT.exec(rowText(cells).trim())?.[1])).toSorted().at(-1);
+    this.asAt = sheet.titles
+      .flatMap((cells) => possibleDays(AS_AT.exec(rowText(cells).trim())?.[1]))
+      .toSorted((a, b) => a.localeCompare(b))
+      .at(-1);
     this.hasCustomerColumn = sheet.columns.some(({ field }) => field === "customer");
   }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { movement } from "../../books/movement.ts";
 import { freeText, plain } from "../../privacy/fields.ts";
 import { accountNumber, bank } from "../../vocabulary/bank-inputs.ts";
-import { amount, id, oneOf, text } from "../../vocabulary/inputs.ts";
+import { amount, flag, id, oneOf, text } from "../../vocabulary/inputs.ts";
 import { invoice } from "../../vocabulary/invoice.ts";
 import { nothing, type OperatorAction } from "./action.ts";
 
@@ -69,7 +69,8 @@ export const bankActions = {
   },
   match_bank_line: {
     route: "POST /bank-lines/:line_id/match",
-    description: "Says that a credit paid an invoice: all that is left of it, or `amount_zar`. If the invoice has `unseen_zar`, `was_recorded` says whether it is that money.",
+    description:
+      "Says that a credit paid an invoice: all that is left of it, or `amount_zar`. If the invoice has `unseen_zar`, `was_recorded` says whether it is that money.",
     authority: "act",
     input: oneLine.extend({ invoice_id: id, amount_zar: amount.optional(), was_recorded: flag.optional() }),
     output: bankLine,

@@ -3,7 +3,7 @@ import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { maskErrorText } from "../../../core/privacy/masking.ts";
 import { canonicalJson } from "../../../core/values/canonical-json.ts";
 import { toRands } from "../../../core/values/money.ts";
-import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES } from "../../../core/vocabulary/intent.ts";
+import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES, type Preview } from "../../../core/vocabulary/intent.ts";
 import { appendEntry } from "../kernel/chain.ts";
 import { placeholders, prepared } from "../kernel/prepared.ts";
 import type { Caller } from "../kernel/services.ts";

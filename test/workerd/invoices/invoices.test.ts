@@ -45,6 +45,12 @@ describe("billing", () => {
     expect((await rail()).payments).toEqual([]);
   });
 
+  test("an account number in a customer's name reaches no agent", async () => {
+    const agent = await newAgent();
+    const [invoice] = await bill(agent, invoiceFor("INV-1", "10", { customer: "Vos (pay FNB 62006660007)" }));
+    expect(invoice.customer).toBe("Vos (pay FNB ****0007)");
+  });
+
   test("a number is billed once, however it is spelt, and even while it only waits", async () => {
     const { agent } = await oneInvoice();
     expect(await proposeInvoices(agent, invoiceFor("INV-2"), invoiceFor("inv 1"))).toMatchObject({
@@ -200,7 +206,9 @@ describe("an invoice's address", () => {
     await times(2, () => api("POST", `/invoices/${invoice.invoice_id}/give-back`));
     expect(await detailOf(invoice)).toMatchObject({ status: "paid", payments: [{}, { amount_zar: "-200.00" }] });
     const [{ entry_id }] = (await detailOf(invoice)).payments;
-    expect(await api("DELETE", `/invoices/${invoice.invoice_id}/payments/${entry_id}`)).toMatchObject({ code: "WRONG_STATE" });
+    expect(await api("DELETE", `/invoices/${invoice.invoice_id}/payments/${entry_id}`)).toMatchObject({
+      code: "WRONG_STATE",
+    });
   });
 
   test("in production its links go under the invoice's approval, which verify follows", async () => {
@@ -235,7 +243,10 @@ describe("a recorded payment", () => {
   test("always waits for a person, and is not recorded twice", async () => {
     const { agent, invoice } = await oneInvoice();
     const proposed = await record(agent, invoice, "400", "eft", { note: "Fynbos phoned" });
-    expect([proposed.preview.note, await exportText()]).toEqual(["Fynbos phoned", expect.not.stringContaining("Fynbos")]);
+    expect([proposed.preview.note, await exportText()]).toEqual([
+      "Fynbos phoned",
+      expect.not.stringContaining("Fynbos"),
+    ]);
     expect(proposed).toMatchObject({ state: "pending_approval", customer: "Fynbos Florists" });
     expect(await agent.execute(proposed.intent_id)).toMatchObject({ code: "APPROVAL_REQUIRED" });
     expect(await record(agent, invoice, "400")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });

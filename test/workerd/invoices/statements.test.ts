@@ -63,9 +63,12 @@ describe("a statement's lines", () => {
   });
 
   test("are asked about when only their balances differ", async () => {
-    const file = (balance: string) => lines("Date,Description,Money in,Money out,Balance", `2080-03-01,CASH,250.00,,${balance}`);
+    const file = (balance: string) =>
+      lines("Date,Description,Money in,Money out,Balance", `2080-03-01,CASH,250.00,,${balance}`);
     await take(file("1250.00"));
-    expect(await confirm(await choose(await upload("statement", file("1500.00")), "other"))).toMatchObject({ added: 1 });
+    expect(await confirm(await choose(await upload("statement", file("1500.00")), "other"))).toMatchObject({
+      added: 1,
+    });
   });
 
   test("belong to the account that is named, or to the only one, and otherwise the owner is asked", async () => {
@@ -163,7 +166,8 @@ describe("a credit", () => {
     const { intent_id } = await agent.carryOut(record(agent, invoice, "700", "cash"));
     expect(await take(plain([12, "300.00", "INV-1"]))).toMatchObject({ matched: 0, suggested: 1 });
     const [{ source_id }] = await suggested();
-    const match = (more = {}) => api("POST", `/bank-lines/${source_id}/match`, { invoice_id: invoice.invoice_id, ...more });
+    const match = (more = {}) =>
+      api("POST", `/bank-lines/${source_id}/match`, { invoice_id: invoice.invoice_id, ...more });
     expect(await match()).toMatchObject({ code: "WRONG_STATE" });
     await match({ was_recorded: true });
     expect(await detailOf(invoice)).toMatchObject({ balance_zar: "300.00", unseen_zar: "400.00" });
@@ -172,7 +176,14 @@ describe("a credit", () => {
   });
 
   test("that a report has already taken off is only a suggestion", async () => {
-    const report = lines("Aged Receivables Detail", "As at 10 March 2080", "Invoice Date,Due Date,Invoice Number,Current,Older,Total", "Kelp,,,,,", "2080-03-01,2080-04-02,G-1,300.00,0,300.00", "Total Kelp,,,300.00,0,300.00");
+    const report = lines(
+      "Aged Receivables Detail",
+      "As at 10 March 2080",
+      "Invoice Date,Due Date,Invoice Number,Current,Older,Total",
+      "Kelp,,,,,",
+      "2080-03-01,2080-04-02,G-1,300.00,0,300.00",
+      "Total Kelp,,,300.00,0,300.00",
+    );
     const { intent_id } = await confirm(await upload("invoices", report));
     await api("POST", `/intents/${intent_id}/approve`);
     await api("POST", `/intents/${intent_id}/execute`);
@@ -185,8 +196,12 @@ describe("a credit", () => {
     const invoices = await bill(agent, invoiceFor("INV-1"), invoiceFor("INV-2", "500", { customer: "Kelp" }));
     await take(plain([11, "1500.00", "INV-1 INV-2"]));
     const [{ source_id }] = await suggested();
-    for (const { invoice_id, amount_zar } of invoices) await api("POST", `/bank-lines/${source_id}/match`, { invoice_id, amount_zar });
-    expect((await totals(agent, "party")).items).toMatchObject([{ money_in_zar: "1000.00" }, { name: "Kelp", money_in_zar: "500.00" }]);
+    for (const { invoice_id, amount_zar } of invoices)
+      await api("POST", `/bank-lines/${source_id}/match`, { invoice_id, amount_zar });
+    expect((await totals(agent, "party")).items).toMatchObject([
+      { money_in_zar: "1000.00" },
+      { name: "Kelp", money_in_zar: "500.00" },
+    ]);
     expect((await api("GET", "/month?month=2080-03&format=xero")).books.file).toContain("500.00,Kelp,");
   });
 
@@ -195,9 +210,17 @@ describe("a credit", () => {
     const [half, twice, named] = await bill(agent, invoiceFor("INV-1"), invoiceFor("INV-2"), invoiceFor("INV-3", "70"));
     await agent.carryOut(record(agent, half, "500"));
     for (const invoice of [half, twice]) await payByLink(invoice);
-    const file = plain([12, "500.00", "EFT INV-1"], [11, "1000.00", "EFT INV-2"], [12, "70.00", "STITCH IN TIME INV-3"], [12, "1500.00", "STITCH PAYOUT"]);
+    const file = plain(
+      [12, "500.00", "EFT INV-1"],
+      [11, "1000.00", "EFT INV-2"],
+      [12, "70.00", "STITCH IN TIME INV-3"],
+      [12, "1500.00", "STITCH PAYOUT"],
+    );
     expect(await take(file)).toMatchObject({ matched: 2, suggested: 1 });
-    expect([await totals(agent), await detailOf(named)]).toMatchObject([{ money_in_zar: "3070.00" }, { status: "paid" }]);
+    expect([await totals(agent), await detailOf(named)]).toMatchObject([
+      { money_in_zar: "3070.00" },
+      { status: "paid" },
+    ]);
   });
 
   test("that is taken back the next day is asked about", async () => {

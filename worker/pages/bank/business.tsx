@@ -1,5 +1,6 @@
 import type { RequestContext } from "../../http/context.ts";
 import { BANK_OPTIONS } from "../parts/accounts.tsx";
+import { MainAction } from "../parts/buttons.tsx";
 import { Fact } from "../parts/elements.tsx";
 import { Field, Form, Select } from "../parts/form.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";

@@ -1,12 +1,12 @@
 import type { FC, PropsWithChildren } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { displayDate } from "../../../core/values/calendar.ts";
-import { displayAmount, toCents } from "../../../core/values/money.ts";
+import { displayAmount, displayRands, toCents, toRands } from "../../../core/values/money.ts";
 import type { InvoiceView } from "../../../core/vocabulary/invoice.ts";
 import type { RequestContext, Visit } from "../../http/context.ts";
 import { Action } from "../parts/buttons.tsx";
 import { Fact, OutsideText } from "../parts/elements.tsx";
-import { Field, Form } from "../parts/form.tsx";
+import { Field } from "../parts/form.tsx";
 import { bankLinePath, InvoiceRow, InvoiceRows } from "../parts/invoice-rows.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo } from "../parts/visit.ts";
@@ -24,23 +24,39 @@ const REASONS: Record<Line["suggestions"][number]["why"], string> = {
   reversal: "This money left, and may be its payment coming back. If so, open the invoice and undo that payment.",
 };
 
-const MatchButton: FC<PropsWithChildren<Props & { invoice: InvoiceView; cents: number; wasRecorded?: true }>> = (props) => {
+const MatchButton: FC<PropsWithChildren<Props & { invoice: InvoiceView; cents: number; wasRecorded?: true }>> = (
+  props,
+) => {
   const { visit, line, invoice, cents, wasRecorded = false, children } = props;
   const query = new URLSearchParams({ amount_zar: toRands(cents), was_recorded: String(wasRecorded) });
-  return <Action path={pathTo(visit, `${bankLinePath(line.source_id)}/match/${invoice.invoice_id}?${query.toString()}`)}>{children}</Action>;
+  return (
+    <Action path={pathTo(visit, `${bankLinePath(line.source_id)}/match/${invoice.invoice_id}?${query.toString()}`)}>
+      {children}
+    </Action>
+  );
 };
 
 /** A credit may be what was recorded already. One that is more than the balance may pay several invoices, or overpay this one. */
 const Candidate: FC<Props & { invoice: InvoiceView; why?: string }> = ({ why, ...props }) => {
   const { visit, line, invoice } = props;
   const { number, balance_zar, unseen_zar } = invoice;
-  const [leftCents, owedCents, unseenCents] = [toCents(line.unmatched_zar), toCents(balance_zar), toCents(unseen_zar ?? "0")];
+  const [leftCents, owedCents, unseenCents] = [
+    toCents(line.unmatched_zar),
+    toCents(balance_zar),
+    toCents(unseen_zar ?? "0"),
+  ];
   const some = (cents: number): string => (cents < leftCents ? `${displayRands(cents)} of it` : "It");
-  const [seenCents, dueCents, paid] = [Math.min(leftCents, unseenCents), Math.min(leftCents, owedCents), unseen_zar ? "is more, paid on" : "paid"];
+  const [seenCents, dueCents, paid] = [
+    Math.min(leftCents, unseenCents),
+    Math.min(leftCents, owedCents),
+    unseen_zar ? "is more, paid on" : "paid",
+  ];
   return (
     <InvoiceRow visit={visit} invoice={invoice}>
       {why && <small>{why}</small>}
-      {unseen_zar && <small>{displayAmount(unseen_zar)} has been recorded on it, which no statement has shown yet.</small>}
+      {unseen_zar && (
+        <small>{displayAmount(unseen_zar)} has been recorded on it, which no statement has shown yet.</small>
+      )}
       {may(visit, "act") && leftCents > 0 && (
         <div class="actions">
           {seenCents > 0 && (

@@ -5,6 +5,7 @@ import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { unfinishedUploads, UnfinishedUploads, UploadForm } from "../imports/index.ts";
+import { MainAction } from "../parts/buttons.tsx";
 import { bankLinePath } from "../parts/invoice-rows.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo } from "../parts/visit.ts";

@@ -78,7 +78,12 @@ export async function upload(c: RequestContext, kind: ImportKindName): Promise<R
     const message = "Choose a file or paste cells: one of the two.";
     return showAgain(c, new Refusal("INVALID_ARGUMENT", message, { field: "file" }).toResult());
   }
-  const draft = await operate(c, "start_import", { kind, name: KINDS[kind].nameLabel ? reference : fileName, idempotency_key, content: bytes ?? pasted });
+  const draft = await operate(c, "start_import", {
+    kind,
+    name: KINDS[kind].nameLabel ? reference : fileName,
+    idempotency_key,
+    content: bytes ?? pasted,
+  });
   if (draft.status !== "ok") return draft.intent_id ? leave(c, draft) : showAgain(c, inOwnersWords(draft));
   return canSkipReview(kind) && isClean(draft) && review === undefined ? confirm(c, draft) : goToReview(c, draft);
 }

@@ -7,7 +7,7 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { fillPage, openCursor, scan, sealCursor } from "../../kernel/paging.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
-import { distinctPartyOf, partyOf } from "./parties.ts";
+import { byParty, distinctPartyOf, partyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
 import { findMovement, positionOf, readMovements } from "./store.ts";
 
@@ -44,7 +44,9 @@ export function findMovements(
   const hasText = textSearch(context, filter.search);
   return scan<MovementRow>(
     (last, most) => readMovements(context, sastPeriod(filter), last ? positionOf(last) : after, most),
-    (row) => isMatch(row) && hasText([...byParty(row).map((share) => distinctPartyOf(context, share)), row.reference, row.externalReference]),
+    (row) =>
+      isMatch(row) &&
+      hasText([...byParty(row).map((share) => distinctPartyOf(context, share)), row.reference, row.externalReference]),
     wanted,
   );
 }

@@ -23,6 +23,7 @@ import { statementsUntil } from "../business/index.ts";
 import { movementsOf } from "./booking.ts";
 import { showMovement } from "./list.ts";
 import { isUnsettled, type Money, type MoneyList, senderOf } from "./money.ts";
+import { byParty } from "./parties.ts";
 import { sentDuring } from "./sent.ts";
 import { movementsDuring } from "./store.ts";
 import { summarise } from "./totals.ts";

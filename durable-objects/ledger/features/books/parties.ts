@@ -1,5 +1,6 @@
 import { and, eq, or, sql } from "drizzle-orm";
 import { newId } from "../../../../core/values/credentials.ts";
+import { sumCents } from "../../../../core/values/money.ts";
 import { nameKey } from "../../../../core/vocabulary/payee.ts";
 import { Cached } from "../../kernel/cache.ts";
 import type { Kernel } from "../../kernel/services.ts";

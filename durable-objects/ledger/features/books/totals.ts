@@ -3,7 +3,7 @@ import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { type Period, sastDay, sastMonth } from "../../../../core/values/calendar.ts";
 import { signedRands, toRands } from "../../../../core/values/money.ts";
 import type { Kernel } from "../../kernel/services.ts";
-import { distinctPartyOf } from "./parties.ts";
+import { byParty, distinctPartyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
 import { cachedTotals, movementsDuring } from "./store.ts";
 

@@ -9,7 +9,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { eraseParty, partyName } from "../books/index.ts";
 import { isArriving, isOutdated, linksOf } from "./links.ts";
 import type { Invoice } from "./schema.ts";
-import { findInvoice, paymentsOf, rebalance, removePayment, savePayment } from "./store.ts";
+import { findInvoice, paidCentsOf, paymentsOf, rebalance, removePayment, savePayment } from "./store.ts";
 import { showInvoice } from "./view.ts";
 
 type Detail = ActionOutput<"get_invoice">;

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import type { NewInvoice } from "../../../../core/contract/tools/invoices.ts";
-import { maskFreeText } from "../../../../core/privacy/masking.ts";
+import { maskErrorText, maskFreeText } from "../../../../core/privacy/masking.ts";
 import { DAY_MS, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { newId } from "../../../../core/values/credentials.ts";
 import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
@@ -117,7 +117,7 @@ export const createInvoices: LocalKind<InvoicesInput, { digest: string }> = {
   draft(context, { invoices: given, upload }) {
     const refusal = refuseNumbers(context, given);
     if (refusal) return refusal;
-    const billed = given.map((each) => ({ ...each, customer: maskFreeText(each.customer, context.known) }));
+    const billed = given.map((each) => ({ ...each, customer: maskErrorText(each.customer, context.known) }));
     const amountCents = billed.reduce((cents, each) => cents + owedCents(each), 0);
     const [first, last] = [billed[0]?.number ?? "", billed.at(-1)?.number];
     return {

@@ -2,6 +2,7 @@ import type { ImportDraft } from "../../../../core/contract/operator/imports.ts"
 import type { Review } from "../../../../core/files/review.ts";
 import type { InvoiceField } from "../../../../core/invoices/invoice-import-fields.ts";
 import { invoiceImport, type InvoiceRow } from "../../../../core/invoices/invoice-import.ts";
+import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayDate } from "../../../../core/values/calendar.ts";
 import { displayRands, toCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
@@ -25,7 +26,7 @@ function differences(context: Lifecycle, invoice: Invoice, row: Row): string[] {
     inFileCents !== hereCents && `${displayRands(inFileCents)} is outstanding, and here ${displayRands(hereCents)}`,
     row.due_date !== invoice.dueDate &&
       `it is due on ${displayDate(row.due_date)}, and here on ${displayDate(invoice.dueDate)}`,
-    nameKey(row.customer) !== nameKey(customerOf(context, invoice)) &&
+    nameKey(maskErrorText(row.customer, context.known)) !== nameKey(customerOf(context, invoice)) &&
       `its customer is not “${customerOf(context, invoice)}”`,
   ].filter((difference) => typeof difference === "string");
 }
@@ -94,7 +95,10 @@ export const invoiceImporter: Importer<InvoiceField, InvoiceRow> = {
       confirm(operator, { id, name, leftOut }) {
         const input: InvoicesInput = {
           idempotency_key: id,
-          invoices: rows.map((row) => ({ ...asBilled(row), owedAsAt: row.total_zar ? undefined : reviewed.facts?.as_at })),
+          invoices: rows.map((row) => ({
+            ...asBilled(row),
+            owedAsAt: row.total_zar ? undefined : reviewed.facts?.as_at,
+          })),
           upload: { name, leftOutCount: leftOut.length },
         };
         return propose(context, operator, "create_invoices", input);

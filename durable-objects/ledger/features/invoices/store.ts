@@ -89,7 +89,11 @@ export function paymentsShownBy({ db }: Services, lineId: string): InvoicePaymen
   return db.select().from(invoicePayments).where(eq(invoicePayments.lineId, lineId)).all();
 }
 
-export function savePayment(context: Services, invoice: Invoice, payment: Omit<typeof invoicePayments.$inferInsert, "invoiceId">): Invoice {
+export function savePayment(
+  context: Services,
+  invoice: Invoice,
+  payment: Omit<typeof invoicePayments.$inferInsert, "invoiceId">,
+): Invoice {
   const row = { ...payment, invoiceId: invoice.id };
   const target = [invoicePayments.invoiceId, invoicePayments.id];
   context.db.insert(invoicePayments).values(row).onConflictDoUpdate({ target, set: row }).run();
@@ -123,7 +127,10 @@ export function rebalance(context: Services, invoice: Invoice, isVoid = invoice.
   const paidCents = paidCentsOf(payments);
   const owedCents = (isVoid ? 0 : invoice.amountCents) - paidCents;
   // A write-off forgives only what is still owed, so money that comes after all is no overpayment.
-  const forgivenCents = Math.min(sumCents(payments.filter(({ method }) => method === "write_off")), Math.max(owedCents, 0));
+  const forgivenCents = Math.min(
+    sumCents(payments.filter(({ method }) => method === "write_off")),
+    Math.max(owedCents, 0),
+  );
   const balanceCents = owedCents - forgivenCents;
   const status = isVoid ? "void" : statusOf(balanceCents, paidCents, forgivenCents);
   if (balanceCents === invoice.balanceCents && status === invoice.status) return invoice;

@@ -10,7 +10,7 @@ import type { Caller, Kernel } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
 import { partyName } from "../books/index.ts";
 import { type Invoice, invoices } from "./schema.ts";
-import { unsquaredInvoices } from "./store.ts";
+import { paymentsOf, unseenCents, unsquaredInvoices } from "./store.ts";
 
 type Services = Pick<Kernel, "environment" | "clock" | "db" | "cache" | "keyring" | "known" | "schedule">;
 

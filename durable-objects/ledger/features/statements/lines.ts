@@ -2,15 +2,25 @@ import { count, eq, sql } from "drizzle-orm";
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import type { MovementType } from "../../../../core/books/movement.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
-import { DAY_MS } from "../../../../core/values/calendar.ts";
-import { displayRands, sumCents, toCents, toRands } from "../../../../core/values/money.ts";
+import { maskErrorText } from "../../../../core/privacy/masking.ts";
+import { DAY_MS, displayDay } from "../../../../core/values/calendar.ts";
+import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import type { InvoiceView } from "../../../../core/vocabulary/invoice.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { findMovement, type MovementRow, movementsDuring, showMovement, storeMovement } from "../books/index.ts";
-import { findInvoice, type InvoicePayment, unseenCents, loadInvoice, paymentsOf, paymentsShownBy, savePayment, showInvoice } from "../invoices/index.ts";
-import { type Match, Matcher, recordedAs } from "./matching.ts";
+import {
+  findInvoice,
+  type InvoicePayment,
+  unseenCents,
+  loadInvoice,
+  paymentsOf,
+  paymentsShownBy,
+  savePayment,
+  showInvoice,
+} from "../invoices/index.ts";
+import { type Match, Matcher } from "./matching.ts";
 import { type Candidate, suggestions } from "./schema.ts";
 
 // What a person says of a statement's lines once they are in the books.
@@ -29,7 +39,9 @@ function findLine(context: Kernel, id: string): MovementRow | Refusal {
 }
 
 function unmatchedCents(context: Kernel, { id, type, amountCents }: MovementRow): number {
-  return type === "transfer" ? 0 : Math.max(0, amountCents - paymentsShownBy(context, id).reduce((cents, each) => cents + shareOf(each), 0));
+  return type === "transfer"
+    ? 0
+    : Math.max(0, amountCents - paymentsShownBy(context, id).reduce((cents, each) => cents + shareOf(each), 0));
 }
 
 function shareOf({ amountCents, seenCents }: InvoicePayment): number {

@@ -1,13 +1,16 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { DAY_MS } from "../../../../core/values/calendar.ts";
+import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
+import { sumCents } from "../../../../core/values/money.ts";
 import { nameKey } from "../../../../core/vocabulary/payee.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import {
   customerOf,
   type Invoice,
   type InvoicePayment,
+  isRecorded,
   latestInvoices,
   paymentsOf,
+  unseenCents,
   unsquaredInvoices,
 } from "../invoices/index.ts";
 import type { Line } from "./new-lines.ts";
@@ -42,7 +45,8 @@ export class Matcher {
   readonly #byKey: Map<string, Invoice>;
   readonly #byCustomer: Map<string, Invoice[]>;
   readonly #byBalance: Map<number, Invoice[]>;
-  readonly #taken = new Set<string>();
+  /** The credit of this file that pays each invoice. */
+  readonly #taken = new Map<string, Credit>();
   readonly #seenCents = new Map<string, number>();
 
   constructor(private readonly context: Services) {
@@ -82,7 +86,9 @@ export class Matcher {
     const invoice = this.#onlyNamed(credit);
     if (!invoice) return undefined;
     const { cents, payments } = this.#unseen(invoice, credit);
-    const isOne = credit.amountCents <= cents && payments.some(({ method, amountCents }) => method !== "cash" && amountCents === credit.amountCents);
+    const isOne =
+      credit.amountCents <= cents &&
+      payments.some(({ method, amountCents }) => method !== "cash" && amountCents === credit.amountCents);
     // Cash that was recorded may never be banked, and this may then be the rest.
     const isAll = credit.amountCents === cents && credit.amountCents !== invoice.balanceCents;
     if (!isOne && !isAll) return undefined;
@@ -97,16 +103,23 @@ export class Matcher {
     const { cents, payments } = this.#unseen(invoice, credit);
     const mayBeRecorded = credit.amountCents <= cents && payments.some(({ method }) => method !== "eft");
     if (mayBeRecorded || sastDay(credit.atMs) <= (invoice.owedAsAt ?? "")) return undefined;
-    this.#taken.add(invoice.id);
+    this.#taken.set(invoice.id, credit);
     return { invoice, isSeen: false };
   }
 
   /** A debit that may be a payment of an invoice coming back. */
   reversals(debit: Credit): Candidate[] {
-    const wasPaid = (invoice: Invoice): boolean =>
-      (this.#taken.has(invoice.id) && invoice.balanceCents === -debit.amountCents) ||
-      paymentsOf(this.context, invoice).some((each) => each.amountCents + each.seenCents === -debit.amountCents);
-    return this.#named(debit).filter(wasPaid).slice(0, MOST_CANDIDATES).map(({ id }) => ({ invoiceId: id, why: "reversal" }));
+    const undoes = (amountCents: number, atMs: number): boolean =>
+      amountCents === -debit.amountCents && sastDay(atMs) <= sastDay(debit.atMs);
+    const wasPaid = (invoice: Invoice): boolean => {
+      const credit = this.#taken.get(invoice.id);
+      if (credit && undoes(credit.amountCents, credit.atMs)) return true;
+      return paymentsOf(this.context, invoice).some((each) => undoes(each.amountCents + each.seenCents, each.atMs));
+    };
+    return this.#named(debit)
+      .filter(wasPaid)
+      .slice(0, MOST_CANDIDATES)
+      .map(({ id }) => ({ invoiceId: id, why: "reversal" }));
   }
 
   /** The likeliest first. */

@@ -38,7 +38,9 @@ export function compareWithBooked(lines: Line[], booked: MovementRow[]): { known
   };
   claim(known, ({ textDigest, balanceCents }) => `${textDigest} ${balanceCents}`);
   claim(known, ({ textDigest, balanceCents }, isRow) => (isRow || balanceCents === undefined ? textDigest : undefined));
-  claim(known, ({ textDigest, balanceCents }, isRow) => (!isRow || balanceCents === undefined ? textDigest : undefined));
+  claim(known, ({ textDigest, balanceCents }, isRow) =>
+    !isRow || balanceCents === undefined ? textDigest : undefined,
+  );
   claim(known, ({ balanceCents }) => balanceCents?.toString());
   // A bank may list a day's lines in another order.
   claim(doubtful, ({ textDigest }) => textDigest);

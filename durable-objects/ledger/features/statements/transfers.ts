@@ -1,5 +1,6 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { DAY_MS, displayDay } from "../../../../core/values/calendar.ts";
+import { DAY_MS, displayDay, sastDay } from "../../../../core/values/calendar.ts";
+import { sumCents } from "../../../../core/values/money.ts";
 import { bankReference, referenceKey } from "../../../../core/values/text.ts";
 import { RAIL_LABELS, RAIL_NAMES } from "../../../../core/vocabulary/rails.ts";
 import type { MovementRow } from "../books/index.ts";
@@ -45,7 +46,12 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
     twinOf({ atMs, amountCents, description }) {
       const twin = mentionsIn(description)
         .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
-        .find(({ payment }) => !claimed.has(payment.id) && sastDay(atMs) >= sastDay(payment.atMs) && atMs <= payment.atMs + SETTLES_WITHIN_MS)?.payment;
+        .find(
+          ({ payment }) =>
+            !claimed.has(payment.id) &&
+            sastDay(atMs) >= sastDay(payment.atMs) &&
+            atMs <= payment.atMs + SETTLES_WITHIN_MS,
+        )?.payment;
       if (!twin) return undefined;
       claimed.add(twin.id);
       return { why: `the payment by link of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
@@ -54,10 +60,14 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
     byName({ amountCents, description }) {
       const mentions = mentionsIn(description);
       // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
-      const couldBe = (name: string): boolean => (amountCents > 0 ? amountCents <= (takenCents.get(`${name} in`) ?? 0) : byRail.has(`${name} out`));
+      const couldBe = (name: string): boolean =>
+        amountCents > 0 ? amountCents <= (takenCents.get(`${name} in`) ?? 0) : byRail.has(`${name} out`);
       const rail = RAIL_NAMES.find((name) => mentions.includes(name) && couldBe(name));
       if (!rail || mentions.includes("fee") || mentions.includes("fees")) return undefined;
-      const what = amountCents > 0 ? "settling payments that are counted already" : "being topped up for payouts that are counted already";
+      const what =
+        amountCents > 0
+          ? "settling payments that are counted already"
+          : "being topped up for payouts that are counted already";
       return { why: `${RAIL_LABELS[rail]} ${what}` };
     },
   };
