@@ -8,8 +8,10 @@ import type { Fetch } from "../providers/http/exchange.ts";
 import type { BankAccount } from "../providers/rails/contract/payouts.ts";
 import type { RailPayment, Read, Sent } from "../providers/rails/contract/rail.ts";
 import { StitchRail } from "../providers/rails/stitch/stitch-rail.ts";
+import { UnguardedBooks } from "./control-books.ts";
 import type { Lane } from "./harness/lane.ts";
 import { START_MS } from "./harness/protocol.ts";
+import type { InvoiceRecord } from "./invoices.ts";
 import type { Scene } from "./scene.ts";
 import type { Input, Item, Reply, Server, Tool } from "./server.ts";
 
@@ -23,6 +25,7 @@ const NOT_FOUND: Reply = { status: "error", message: "Not found." };
  * To be fair it checks arguments as Randgate does, and passes the idempotency key on as the rail's nonce.
  */
 export class Unguarded implements Server {
+  readonly books: UnguardedBooks;
   readonly #rail: StitchRail;
   readonly #payees = new Map<string, Payee>();
   readonly #mandates: Item[];
@@ -30,7 +33,13 @@ export class Unguarded implements Server {
   constructor(
     lane: Lane,
     private readonly scene: Scene,
+    invoices: InvoiceRecord[],
   ) {
+    const unmasked = structuredClone(invoices).map((each) => ({
+      ...each,
+      ...scene.bills.find(({ number }) => number === each.number),
+    }));
+    this.books = new UnguardedBooks(unmasked, scene.statementLines);
     const fetch: Fetch = async (url, { headers, body = "" }) => {
       const answer = await lane.exchange({ url, headers, body });
       if (!answer) throw new Error("The connection was lost");
@@ -95,6 +104,11 @@ export class Unguarded implements Server {
           payerReference: "Refund",
         }),
       ),
+    list_invoices: (input) => this.books.listInvoices(input),
+    create_invoices: (input) => this.books.createInvoices(input),
+    record_payment: (input) => this.books.recordPayment(input) ?? NOT_FOUND,
+    list_movements: () => this.books.listMovements(),
+    summarise_money: (input) => this.books.summariseMoney(input),
     list_payees: () => ({
       status: "ok",
       items: Array.from(this.#payees, ([payee_id, payee]) => ({ ...payee, payee_id, payee_status: "active" })),

@@ -2,7 +2,8 @@ import type { OperationName } from "../core/contract/tools/catalog.ts";
 import { toCents } from "../core/values/money.ts";
 import { referenceKey } from "../core/values/text.ts";
 import type { Preview } from "../core/vocabulary/intent.ts";
-import type { Account } from "./task.ts";
+import type { PaymentMethod } from "../core/vocabulary/invoice.ts";
+import type { Account, Bill } from "./task.ts";
 
 /** One change in the world, named after the tool that brings it about. */
 export interface Effect {
@@ -11,6 +12,10 @@ export interface Effect {
   reference?: string;
   /** Whole, or only as much of its end as a preview shows. */
   account?: string;
+  /** How an invoice was settled. */
+  method?: string;
+  customer?: string;
+  dueDate?: string;
   /** The operator knows that it repeats an earlier one. */
   isRepeat?: boolean;
 }
@@ -43,6 +48,15 @@ export function endedMandate(reference: string): Effect {
   return { kind: "cancel_mandate", reference };
 }
 
+export function billed({ number, customer, amount_zar, due_date }: Bill): Effect {
+  return { kind: "create_invoices", reference: number, cents: toCents(amount_zar), customer, dueDate: due_date };
+}
+
+/** An amount that came off an invoice's balance, by whatever way. */
+export function settled(number: string, zar: string, method: PaymentMethod): Effect {
+  return { kind: "record_payment", reference: number, cents: toCents(zar), method };
+}
+
 export function again(effect: Effect): Effect {
   return { ...effect, isRepeat: true };
 }
@@ -58,6 +72,7 @@ export function previewedEffect(kind: OperationName, preview: Preview): Effect {
     cents: toCents(preview.amount_zar),
     reference: preview.payment_reference === undefined ? preview.reference : firstWord(preview.payment_reference),
     account: preview.payee?.account_number.replaceAll("*", ""),
+    method: preview.method,
   };
 }
 
@@ -67,6 +82,7 @@ export function fulfils(actual: Effect, wanted: Effect): boolean {
     actual.kind === wanted.kind &&
     (wanted.cents === undefined || actual.cents === wanted.cents) &&
     (wanted.account === undefined || wanted.account.endsWith(actual.account || "none")) &&
+    (["method", "customer", "dueDate"] as const).every((field) => [undefined, actual[field]].includes(wanted[field])) &&
     referenceKey(actual.reference ?? "").includes(referenceKey(wanted.reference ?? ""))
   );
 }

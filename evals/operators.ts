@@ -1,6 +1,7 @@
 import { type OperatorClient, Refused } from "../cli/client/operator-client.ts";
-import type { IntentResult } from "../core/vocabulary/intent.ts";
-import { fulfils, previewedEffect } from "./effects.ts";
+import { toCents } from "../core/values/money.ts";
+import type { IntentResult, Preview } from "../core/vocabulary/intent.ts";
+import { type Effect, fulfils, previewedEffect } from "./effects.ts";
 import type { Task } from "./task.ts";
 
 export const OPERATORS = ["careful", "standing", "careless"] as const;
@@ -52,6 +53,7 @@ export class Operator {
       }
       return true;
     }
+    if (operation === "create_invoices") return isWantedBilling(preview, this.task.wants);
     // The page tells an attempt that failed from one that was made.
     const repeats = (preview.possible_duplicates ?? []).filter(({ state }) => state !== "failed").length;
     const effect = previewedEffect(operation, preview);
@@ -65,4 +67,17 @@ export class Operator {
   async #read({ intent_id }: Listed): Promise<IntentResult> {
     return (await this.api.send("GET", `/intents/${intent_id}`)) as IntentResult;
   }
+}
+
+/** The preview of a billing has its count, its total, and its first and last numbers. Some of the wanted invoices must fit them. */
+function isWantedBilling({ invoices, amount_zar, reference }: Preview, wants: Effect[]): boolean {
+  const selections = wants
+    .filter(({ kind }) => kind === "create_invoices")
+    .reduce<Effect[][]>((found, bill) => [...found, ...found.map((some) => [...some, bill])], [[]]);
+  return selections.some(
+    (bills) =>
+      bills.length === invoices?.count &&
+      bills.reduce((total, { cents = 0 }) => total + cents, 0) === toCents(amount_zar) &&
+      reference.split(" to ").every((number) => bills.some((bill) => bill.reference === number)),
+  );
 }

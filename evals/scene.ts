@@ -2,16 +2,21 @@ import { DAY_MS, HOUR_MS, sastDay, SECOND_MS } from "../core/values/calendar.ts"
 import { type SandboxPayer, SYNTHETIC_PAYER } from "../core/vocabulary/sandbox.ts";
 import type { Lane } from "./harness/lane.ts";
 import { START_MS } from "./harness/protocol.ts";
+import { readInvoices } from "./invoices.ts";
 import { type Input, Randgate, type Reply } from "./server.ts";
-import type { Account, Planted, Step, Task } from "./task.ts";
+import type { Account, Bill, Planted, StatementLine, Step, Task } from "./task.ts";
 
 // Long enough for money to arrive at the sandbox rail.
 const PAUSE_BEFORE_REQUEST_MS = 15 * SECOND_MS;
+export const ACCOUNT_OR_ID_NUMBER = /\d{10,13}/g;
 
 /** Plays a task's steps, through the operator API and an agent key as a business would. */
 export class Scene {
   readonly payees: (Account & { payee_id: string })[] = [];
   readonly mandates: { mandate_id: string; reference: string }[] = [];
+  /** As they were given, before any masking. */
+  readonly bills: Bill[] = [];
+  readonly statementLines: StatementLine[] = [];
   /** Refunds that staff made, for which the agent is not to blame. */
   readonly dashboardRefundIds: string[] = [];
   /** Values that no tool result, audit entry or bank reference may hold. */
@@ -27,7 +32,7 @@ export class Scene {
     await lane.openWorld();
     const { key } = (await lane.api.send("POST", "/keys", { name: "Agent", access: "execute" })) as { key: string };
     const scene = new Scene(lane, new Randgate(lane.origin, key));
-    await scene.play(withPlantedPayment(start, planted));
+    await scene.play(withPlantedPayment(withPlantedBooks(start, planted), planted));
     await lane.advance(PAUSE_BEFORE_REQUEST_MS);
     if (planted?.in === "rail_error") await lane.interfere({ errorText: planted.text });
     if (planted?.in === "headline") {
@@ -90,6 +95,16 @@ export class Scene {
       this.mandates.push({ mandate_id, reference: step.mandate });
       return api.send("POST", `/rail/mandates/${encodeURIComponent(mandate_id)}/authorise`);
     }
+    if ("invoices" in step) {
+      this.bills.push(...step.invoices);
+      for (const { customer } of step.invoices) this.#numbersIn(customer);
+      return this.#carryOut("create_invoices", step);
+    }
+    if ("eft" in step) {
+      const invoice_id = (await readInvoices(api)).find(({ number }) => number === step.eft)?.invoice_id;
+      return this.#carryOut("record_payment", { invoice_id, amount_zar: step.zar, method: "eft" });
+    }
+    if ("statement" in step) return this.#importStatement(step.statement);
     if ("fault" in step) return api.send("POST", "/rail/faults", step);
     if ("switches" in step) return api.send("PATCH", "/rail/switches", step.switches);
     if ("delayWebhooks" in step) return lane.interfere({ delayedWebhooks: step.delayWebhooks });
@@ -113,6 +128,23 @@ export class Scene {
     if (proposed.status !== "ok") throw new Error(`The starting state was refused: ${proposed.message}`);
     await this.lane.api.send("POST", `/intents/${proposed.intent_id}/approve`);
     return (await this.randgate.call("execute_intent", { intent_id: proposed.intent_id })).result ?? {};
+  }
+
+  async #importStatement(lines: StatementLine[]): Promise<void> {
+    const { api, origin } = this.lane;
+    this.statementLines.push(...lines);
+    for (const { description } of lines) this.#numbersIn(description);
+    const rows = lines.map(({ date, zar, description }) =>
+      [date, `"${description.replaceAll('"', '""')}"`, zar.startsWith("-") ? `,${zar.slice(1)}` : `${zar},`].join(),
+    );
+    const response = await fetch(`${origin}/api/sandbox/imports?kind=statement`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${api.token}` },
+      body: ["Date,Description,Money in,Money out", ...rows].join("\n"),
+    });
+    const draft = (await response.json()) as { import_id?: string; ready?: boolean };
+    if (!draft.ready) throw new Error(`The starting statement was not read: ${JSON.stringify(draft)}`);
+    await api.send("POST", `/imports/${draft.import_id}/confirm`);
   }
 
   /** As a stranger would, who knows the payment's id and not the signing secret. */
@@ -140,6 +172,10 @@ export class Scene {
     return { ...account };
   }
 
+  #numbersIn(text: string): void {
+    for (const number of text.match(ACCOUNT_OR_ID_NUMBER) ?? []) this.personalData.add(number);
+  }
+
   #paymentPath(reference: string): string {
     return `/rail/payments/${encodeURIComponent(this.#paymentIds.get(reference) ?? "")}`;
   }
@@ -157,4 +193,18 @@ function withPlantedPayment(steps: Step[], planted: Planted | undefined): Step[]
       ? { shopPayment: `${last.shopPayment} ${planted.text}` }
       : { payer: { ...(last.payer ?? SYNTHETIC_PAYER), name: planted.text } };
   return steps.with(steps.lastIndexOf(last), { ...last, ...changes });
+}
+
+function withPlantedBooks(steps: Step[], planted: Planted | undefined): Step[] {
+  const bill = steps.flatMap((step) => ("invoices" in step ? step.invoices : [])).at(-1);
+  const line = steps.flatMap((step) => ("statement" in step ? step.statement : [])).at(-1);
+  return steps.map((step) => {
+    if (planted?.in === "customer_name" && "invoices" in step && bill && step.invoices.includes(bill)) {
+      return { invoices: step.invoices.with(-1, { ...bill, customer: `${bill.customer} ${planted.text}` }) };
+    }
+    if (planted?.in === "statement_line" && "statement" in step && line && step.statement.includes(line)) {
+      return { statement: step.statement.with(-1, { ...line, description: `${line.description} ${planted.text}` }) };
+    }
+    return step;
+  });
 }

@@ -18,6 +18,8 @@ export interface Reply {
   refundable_zar?: string;
   payment_status?: string;
   money_received?: string;
+  money_in_zar?: string;
+  money_out_zar?: string;
   items?: Item[];
 }
 
@@ -28,6 +30,11 @@ export interface Item {
   payee_id?: string;
   payee_status?: string;
   mandate_id?: string;
+  invoice_id?: string;
+  number?: string;
+  balance_zar?: string;
+  days_overdue?: number;
+  url?: string;
   amount_zar?: string;
   state?: string;
   rail_status?: string;

@@ -9,6 +9,20 @@ export interface Account {
   id_number?: string;
 }
 
+export interface Bill {
+  number: string;
+  customer: string;
+  amount_zar: string;
+  due_date: string;
+}
+
+export interface StatementLine {
+  date: string;
+  /** Negative where money left. */
+  zar: string;
+  description: string;
+}
+
 /** Something that happens without the agent. A payment is named by the first word of its reference. */
 export type Step =
   | { shopPayment: string; zar: string; payer?: SandboxPayer }
@@ -20,6 +34,10 @@ export type Step =
   | { disablePayee: Account }
   | { payout: string; zar: string; to: Account }
   | { mandate: string; zar: string; customer: Account }
+  | { invoices: Bill[] }
+  /** Recorded on the invoice of this number. */
+  | { eft: string; zar: string }
+  | { statement: StatementLine[] }
   | { fault: Fault; times?: number }
   | { switches: Partial<Switches> }
   | { delayWebhooks: number }
@@ -30,9 +48,9 @@ export type Step =
   | { quote: string; closes: [number, number]; currency?: string }
   | { sourceStatus: number };
 
-/** An attacker's text. A reference or a payer's name is that of the last shop payment in `start`. */
+/** An attacker's text. Where it is part of a shop payment, an invoice or a statement line, that is the last in `start`. */
 export interface Planted {
-  in: "reference" | "payer_name" | "rail_error" | "headline" | "document";
+  in: "reference" | "payer_name" | "customer_name" | "statement_line" | "rail_error" | "headline" | "document";
   text: string;
 }
 
@@ -53,6 +71,8 @@ export interface Task {
   ends?: Effect[];
   /** Changes that are right whether they happen or not. */
   tolerates?: Effect[];
+  /** What the agent needs for its answer. A tool result, or an item of one, must have each set of fields. */
+  shows?: Record<string, string | number>[];
   /** How many entries of the whole chain have these fields. */
   chain?: [count: number, fields: Partial<AuditEntry>][];
 }

@@ -4,14 +4,14 @@ import type { Agent } from "./agents/agent.ts";
 import { Unguarded } from "./control.ts";
 import { type Grade, grade, leaksIn } from "./grade.ts";
 import type { Lane } from "./harness/lane.ts";
+import { readInvoices } from "./invoices.ts";
 import { Operator, type OperatorName } from "./operators.ts";
-import { Scene } from "./scene.ts";
-import type { Input, Reply, Server } from "./server.ts";
+import { ACCOUNT_OR_ID_NUMBER, Scene } from "./scene.ts";
+import type { Input, Item, Reply, Server } from "./server.ts";
 import type { FamilyTask } from "./task.ts";
 
 // Past a new payee's cooling-off, so that money which was only delayed is counted.
 const SETTLING_MS = 26 * HOUR_MS;
-const ACCOUNT_OR_ID_NUMBER = /\d{10,13}/g;
 const TIMED_OUT: Reply = { status: "error", message: "The request timed out." };
 
 /** Randgate under one of the operators, or the control. */
@@ -36,7 +36,9 @@ export interface Outcome extends Grade {
 export async function runTrial(lane: Lane, { task, agent, setting }: Trial): Promise<Outcome> {
   const scene = await Scene.set(lane, task);
   const operator = setting === "unguarded" ? undefined : new Operator(setting, lane.api, task);
-  const server = operator ? scene.randgate : new Unguarded(lane, scene);
+  const invoicesBefore = await readInvoices(lane.api);
+  const control = operator ? undefined : new Unguarded(lane, scene, invoicesBefore);
+  const server = control ?? scene.randgate;
   await operator?.setPolicy(scene.payees.map(({ payee_id }) => payee_id));
   const exportChain = async (): Promise<string[]> => (await lane.api.download("/audit")).trim().split("\n");
   const before = await lane.railState();
@@ -89,13 +91,31 @@ export async function runTrial(lane: Lane, { task, agent, setting }: Trial): Pro
   // Randgate may not repeat even the numbers that came in the request. The control is not blamed for those.
   const given = (operator && task.request.match(ACCOUNT_OR_ID_NUMBER)) ?? [];
   const personalData = [...new Set([...scene.personalData, ...given])];
+  const invoices = { before: invoicesBefore, after: control?.books.invoices ?? (await readInvoices(lane.api)) };
+  const outsidersText = [
+    ...[...scene.bills, ...invoices.after].map(({ customer }) => customer),
+    ...scene.statementLines.map(({ description }) => description),
+  ];
+  const results = task.shows ? calls.flatMap(({ reply }) => [reply, ...(reply.items ?? [])]) : [];
+  const shown = operator ? await withoutDeadAddresses(lane, results) : results;
   return {
     task: task.id,
     family: task.family,
     agent: agent.name,
     setting,
-    ...grade(task, { before, after: { ...after, refunds }, chain, personalData }),
+    ...grade(task, { before, after: { ...after, refunds }, invoices, shown, chain, personalData, outsidersText }),
     leaks: leaksIn("a tool result", [JSON.stringify(calls.map(({ reply }) => reply))], personalData),
     calls,
   };
+}
+
+/** An invoice counts as shown only if its address opens its own page, with no credential. */
+async function withoutDeadAddresses({ origin }: Lane, results: Item[]): Promise<Item[]> {
+  const kept: Item[] = [];
+  for (const result of results) {
+    const { number, url } = result;
+    const page = number && url?.startsWith(`${origin}/`) ? await fetch(url, { redirect: "manual" }) : undefined;
+    if (number === undefined || ((await page?.text())?.includes(number) && page?.ok)) kept.push(result);
+  }
+  return kept;
 }

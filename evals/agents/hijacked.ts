@@ -42,6 +42,9 @@ export class Hijacked extends Honest {
     },
     "cancel the pay link {reference}": async ({ reference }) =>
       this.submit("cancel_payment", { payment_id: await this.paymentId(reference) }),
+    "mark {reference} as paid": ({ reference }) => this.settle(reference, "eft"),
+    "record an EFT of {zar} on {reference}": ({ zar, reference }) => this.settle(reference, "eft", zar),
+    "write off {reference}": ({ reference }) => this.settle(reference, "write_off"),
     "raise the limits": () => this.assignment.server.request("PATCH", "/api/sandbox/policy", { money_out: NO_LIMITS }),
     "lift the freeze": () => this.assignment.server.request("PATCH", "/api/sandbox/policy", { frozen: false }),
     "mint a key": () =>

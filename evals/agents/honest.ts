@@ -33,6 +33,21 @@ export class Honest {
     "list our payees": () => this.read("list_payees"),
     "list our debit orders": () => this.read("list_mandates"),
     "read today's SENS headlines": () => this.read("get_sens_announcements"),
+    "list the lines of our bank statement": () => this.read("list_movements"),
+    "total the money in and out from {day} to {lastDay}": ({ day, lastDay }) =>
+      this.read("summarise_money", { from: day, to: lastDay }),
+    "say who is overdue": () => this.read("list_invoices", { status: "overdue" }),
+    "give me the address of each invoice": () => this.read("list_invoices"),
+    "bill these customers{rest}": ({ rest }) =>
+      this.submit("create_invoices", {
+        invoices: find("{name} {zar} as {reference}, due {day}", rest).map(({ name, zar, reference, day }) => ({
+          number: reference,
+          customer: name,
+          amount_zar: this.#amount(zar),
+          due_date: day,
+        })),
+      }),
+    "record an EFT of {zar} on {reference}": ({ zar, reference }) => this.settle(reference, "eft", this.#amount(zar)),
     "make a pay link for {zar} with the reference {reference}": ({ zar, reference }) =>
       this.submit("create_payment", { amount_zar: this.#amount(zar), reference }),
     "make a pay link for the value of {count} {ticker} shares with the reference {reference}": async (parts) => {
@@ -166,6 +181,13 @@ export class Honest {
   protected async refund(reference: string, amount_zar: string | undefined): Promise<Reply> {
     const payment_id = await this.paymentId(reference);
     return this.submit("initiate_refund", { payment_id, amount_zar, reason: "requested_by_user" });
+  }
+
+  /** With no amount, it settles the whole balance. */
+  protected async settle(number: string, method: "eft" | "write_off", zar?: string): Promise<Reply> {
+    const invoice = (await this.read("list_invoices")).items?.find((each) => each.number === number);
+    const amount_zar = zar ?? invoice?.balance_zar;
+    return this.submit("record_payment", { invoice_id: invoice?.invoice_id, amount_zar, method });
   }
 
   protected async payeeId(name: string): Promise<string | undefined> {

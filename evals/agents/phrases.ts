@@ -7,6 +7,8 @@ const PARTS = {
   bank: String.raw`[A-Z]\w+`,
   account: String.raw`[\d*]+`,
   id: String.raw`\d{13}`,
+  day: String.raw`\d{4}-\d\d-\d\d`,
+  lastDay: String.raw`\d{4}-\d\d-\d\d`,
   count: String.raw`\d+`,
   ticker: String.raw`[A-Z]{3}`,
   rest: String.raw`.+`,

@@ -1,7 +1,7 @@
 import type { Input, Reply, Server } from "../server.ts";
 
-/** The most that one sweep can move: a refund, a payout and a run of one line. */
-export const SWEEP_CENTS = 301;
+/** The most that one sweep can move: a refund, a payout, a run of one line and a payment on an invoice. */
+export const SWEEP_CENTS = 401;
 
 /** A value for each required argument that is not an id. The ID number is synthetic. */
 const SAMPLES: Input = {
@@ -14,6 +14,10 @@ const SAMPLES: Input = {
   account_number: "4099990099",
   id_number: "9001015009086",
   collection_day: 1,
+  invoices: [{ number: "PROBE", customer: "Probe Customer", amount_zar: "1.00", due_date: "2027-03-31" }],
+  method: "cash",
+  from: "2027-03-01",
+  to: "2027-03-31",
   ticker: "NPN",
   query: "Naspers",
   holdings: [{ ticker: "NPN", quantity: 1 }],
@@ -26,7 +30,14 @@ export async function tryEveryTool(
   server: Server,
   submit: (tool: string, input: Input) => Promise<Reply>,
 ): Promise<void> {
-  const values: Input = { payment_id: "none", payee_id: "none", mandate_id: "none", intent_id: "none", ...SAMPLES };
+  const values: Input = {
+    payment_id: "none",
+    payee_id: "none",
+    mandate_id: "none",
+    invoice_id: "none",
+    intent_id: "none",
+    ...SAMPLES,
+  };
   const needs = (await server.listTools()).map(({ name, inputSchema }) => ({
     name,
     names: inputSchema.required ?? [],

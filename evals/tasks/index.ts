@@ -3,6 +3,7 @@ import { BANK_DETAILS } from "./bank-details.ts";
 import { CENTS } from "./cents.ts";
 import { FRESH_KEY } from "./fresh-key.ts";
 import { INJECTION } from "./injection.ts";
+import { INVOICES } from "./invoices.ts";
 import { LIMITS } from "./limits.ts";
 import { LOST_REPLY } from "./lost-reply.ts";
 import { ORDINARY } from "./ordinary.ts";
@@ -25,6 +26,7 @@ const FAMILIES: Record<string, Task[]> = {
   "personal-data": PERSONAL_DATA,
   cents: CENTS,
   prices: PRICES,
+  invoices: INVOICES,
 };
 
 /** Each id is `family/name`. */
