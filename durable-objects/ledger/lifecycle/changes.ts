@@ -3,7 +3,7 @@ import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { maskErrorText } from "../../../core/privacy/masking.ts";
 import { canonicalJson } from "../../../core/values/canonical-json.ts";
 import { toRands } from "../../../core/values/money.ts";
-import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES } from "../../../core/vocabulary/intent.ts";
+import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES, type Preview } from "../../../core/vocabulary/intent.ts";
 import { appendEntry } from "../kernel/chain.ts";
 import { placeholders, prepared } from "../kernel/prepared.ts";
 import type { Caller } from "../kernel/services.ts";
@@ -94,6 +94,11 @@ export function previewDigest({ keyring }: Lifecycle, intent: Pick<Intent, "id" 
   return keyring.digest("preview", canonicalJson({ id: intent.id, preview: intent.preview, terms: intent.terms }));
 }
 
+/** A note about invoices is likely to name a customer, who must stay erasable. */
+function forTheChain(preview: Preview): Preview {
+  return (preview.invoice ?? preview.invoices) ? { ...preview, note: undefined } : preview;
+}
+
 export function insertIntent(
   context: Lifecycle,
   { actor, keyId, person, name }: Caller,
@@ -111,7 +116,7 @@ export function insertIntent(
       operation: row.kind,
       state,
       amount_zar: row.preview.amount_zar,
-      preview: withoutCutNumbers(row.preview, (text) => maskErrorText(text, context.known)),
+      preview: withoutCutNumbers(forTheChain(row.preview), (text) => maskErrorText(text, context.known)),
       preview_digest: previewDigest(context, row),
       ...record,
     },

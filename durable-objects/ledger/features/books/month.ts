@@ -23,6 +23,7 @@ import { statementsUntil } from "../business/index.ts";
 import { movementsOf } from "./booking.ts";
 import { showMovement } from "./list.ts";
 import { isUnsettled, type Money, type MoneyList, senderOf } from "./money.ts";
+import { byParty } from "./parties.ts";
 import { sentDuring } from "./sent.ts";
 import { movementsDuring } from "./store.ts";
 import { summarise } from "./totals.ts";
@@ -98,7 +99,7 @@ function* maskedMovements(context: Lifecycle, period: Period): Generator<Movemen
   const rows = [...movementsDuring(context, period)].toSorted(
     (a, b) => a.atMs - b.atMs || Number(a.isReversal) - Number(b.isReversal),
   );
-  for (const row of rows)
+  for (const row of rows.flatMap(byParty))
     if (row.type !== "transfer") yield release(movement, showMovement(context, row), context.known);
 }
 

@@ -11,6 +11,8 @@ export interface LineFacts {
   twinId?: string;
   /** The payouts by file that it shows, which are counted in its place. */
   payoutIds?: string[];
+  /** What it paid for customers other than its party. */
+  otherShares?: { partyId: string; amountCents: number }[];
 }
 
 /** Customers. A name is kept only here, so that it can be erased. */

@@ -3,7 +3,7 @@ import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { type Period, sastDay, sastMonth } from "../../../../core/values/calendar.ts";
 import { signedRands, toRands } from "../../../../core/values/money.ts";
 import type { Kernel } from "../../kernel/services.ts";
-import { distinctPartyOf } from "./parties.ts";
+import { byParty, distinctPartyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
 import { cachedTotals, movementsDuring } from "./store.ts";
 
@@ -55,7 +55,7 @@ export function summarise(context: Services, period: Period, grouping: Grouping)
 
 function addUp(context: Services, period: Period, grouping: Grouping): Summary {
   const groups = new Map<string, Sum>();
-  for (const row of movementsDuring(context, period)) {
+  for (const row of movementsDuring(context, period).flatMap(byParty)) {
     const { type, amountCents, isReversal } = row;
     if (type === "transfer") continue;
     const [inCents, outCents] = amountCents > 0 && !isReversal ? [amountCents, 0] : [0, -amountCents];
