@@ -128,6 +128,11 @@ export function describePayer({ name, bank, account_number }: z.infer<typeof pay
   return `${name}, ${bankLabel(bank)} ${account_number}`;
 }
 
+/** Whether any of it is for a later day. */
+export function isForLater({ pay_on, last_pay_on }: Pick<Preview, "pay_on" | "last_pay_on">): boolean {
+  return (pay_on ?? last_pay_on) !== undefined;
+}
+
 /** For one that has a day. */
 export function describePayDays({ pay_on = "", last_pay_on }: Pick<Preview, "pay_on" | "last_pay_on">): string {
   if (last_pay_on === undefined) return `on ${displayDate(pay_on)}`;

@@ -11,6 +11,7 @@ import { auditPages } from "./audit.tsx";
 import { bankPages } from "./bank/index.ts";
 import { consentPages } from "./consent.tsx";
 import { enrolPages } from "./enrol.tsx";
+import { filePages } from "./files/index.ts";
 import { homePages } from "./home/index.ts";
 import { importPages } from "./imports/review.tsx";
 import { invoicePages, publicInvoicePages } from "./invoices/index.ts";
@@ -34,12 +35,15 @@ import { requestPages } from "./requests/index.ts";
 import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
+import { upcomingPages } from "./upcoming/index.ts";
 
 const SIGNED_IN_PAGES = [
   homePages,
   requestPages,
   activityPages,
   runPages,
+  filePages,
+  upcomingPages,
   importPages,
   payeePages,
   paymentPages,

@@ -9,25 +9,36 @@ import { unfinishedUploads, UnfinishedUploads, upload, UploadForm } from "./impo
 import { CardLink, Older } from "./parts/elements.tsx";
 import { IntentRows } from "./parts/intent-rows.tsx";
 import { plainly } from "./parts/labels.tsx";
+import { hasOwnBank, PayFields } from "./parts/pay-fields.tsx";
 import { showPage, showRefusal } from "./parts/render.tsx";
-import { may, operate, pathTo } from "./parts/visit.ts";
+import { may, operate, pathTo, type View } from "./parts/visit.ts";
 
 const FRAME = { title: "Pay", section: "/runs" };
 const RUNS_SHOWN = 20;
 
-const Balance: FC<{ balance: Result<ActionOutput<"get_balance">> }> = ({ balance }) =>
-  balance.status === "ok" ? (
+const Balance: FC<{ visit: Visit; balance: Result<ActionOutput<"get_balance">> }> = ({ visit, balance }) => {
+  if (balance.status !== "ok") {
+    return balance.code === "RAIL_NOT_CONFIGURED" || balance.code === "RAIL_UNSUPPORTED" ? (
+      <p class="notice warn">
+        To pay anybody, an owner first <a href={pathTo(visit, "/business")}>gives the business's bank account</a>.
+      </p>
+    ) : (
+      <p class="notice warn">Your payout balance could not be read. {plainly(balance.message)}</p>
+    );
+  }
+  return balance.available_zar === undefined ? (
+    <p>You pay from your own bank. What is approved becomes a file, or a list, that you take there.</p>
+  ) : (
     <p>
       <strong>{displayAmount(balance.available_zar)}</strong> is in your payout balance at the payment provider.
       {toCents(balance.held_zar) > 0 &&
         ` Requests that are not finished will take ${displayAmount(balance.held_zar)} of it.`}
     </p>
-  ) : (
-    <p class="notice warn">Your payout balance could not be read. {plainly(balance.message)}</p>
   );
+};
 
-const Upload: FC<{ visit: Visit }> = ({ visit }) => (
-  <UploadForm visit={visit} kind="run">
+const Upload: FC<{ view: View; ownBank: boolean }> = ({ view, ownBank }) => (
+  <UploadForm visit={view} kind="run" fields={<PayFields view={view} ownBank={ownBank} />}>
     <h2>New run: pay many at once</h2>
     <p>
       A spreadsheet, a payroll export or your bank's payment file, with up to {MAX_BATCH_LINES} payouts. Nothing is paid
@@ -64,15 +75,16 @@ async function showOlderRuns(c: RequestContext): Promise<Response> {
 
 async function showPay(c: RequestContext): Promise<Response> {
   const mayAct = may(c.var.visit, "act");
-  const [runs, balance, drafts] = await Promise.all([
+  const [runs, balance, drafts, ownBank] = await Promise.all([
     listRuns(c),
     operate(c, "get_balance"),
     unfinishedUploads(c, "run"),
+    hasOwnBank(c),
   ]);
   return showPage(c, FRAME, (view) => (
     <>
       <h1>Pay</h1>
-      <Balance balance={balance} />
+      <Balance visit={view} balance={balance} />
       <UnfinishedUploads visit={view} drafts={drafts} />
       <ul class="card rows">
         {mayAct && (
@@ -80,11 +92,14 @@ async function showPay(c: RequestContext): Promise<Response> {
             <small>A supplier, or someone on your staff</small>
           </CardLink>
         )}
+        <CardLink href={pathTo(view, "/upcoming")} title="Upcoming">
+          <small>What leaves when, and what repeats</small>
+        </CardLink>
         <CardLink href={pathTo(view, "/payees")} title="Payees">
           <small>Add one, or change their bank details</small>
         </CardLink>
       </ul>
-      {mayAct && <Upload visit={view} />}
+      {mayAct && <Upload view={view} ownBank={ownBank} />}
       {runs.status === "ok" && runs.items.length > 0 && (
         <>
           <h2>Payment runs</h2>

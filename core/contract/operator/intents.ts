@@ -32,6 +32,7 @@ export const NOTICE_REASONS = [
   "debit_missing",
   "debit_doubled",
   "debit_differs",
+  "debit_odd",
 ] as const;
 export type NoticeReason = (typeof NOTICE_REASONS)[number];
 export const ENDED_UNPAID = new Set<NoticeReason>(["failed", "returned", "lapsed", "dropped"]);

@@ -54,6 +54,7 @@ export const paymentFileActions = {
     authority: "look",
     input: oneIntent,
     output: z.object({
+      intent_id: plain,
       format: z.enum(FILE_FORMATS),
       next: z.object({ date: plain, count: z.number(), amount_zar: plain }).optional(),
       /** Why there is no next one yet, although some lines wait. */
@@ -65,7 +66,12 @@ export const paymentFileActions = {
           count: z.number(),
           amount_zar: plain,
           downloads: z.number(),
-          open: z.array(payout),
+          /** With each, the debits on a statement that have its amount or its reference, and are taken for nothing yet. */
+          open: z.array(
+            payout.extend({
+              debits: z.array(z.object({ line_id: plain, amount_zar: plain, date: plain, reference: freeText })),
+            }),
+          ),
         }),
       ),
     }),
@@ -81,6 +87,9 @@ export const paymentFileActions = {
     output: z.object({
       file: plain,
       file_name: plain,
+      format: z.enum(FILE_FORMATS),
+      date: plain,
+      amount_zar: plain,
       warning: plain.optional(),
       lines: z.array(
         z.object({

@@ -44,6 +44,12 @@ export const upcomingActions = {
     input: oneIntent.extend({ every: oneOf(CADENCES), first_on: day }),
     output: repeat,
   },
+  dismiss_repeat_problem: {
+    description: "Says that a person has seen why a repeat was refused.",
+    authority: "act",
+    input: oneRepeat,
+    output: done,
+  },
   stop_repeat: {
     route: "DELETE /repeats/:repeat_id",
     description: "Ends a repeat. What it has proposed already stays.",

@@ -90,7 +90,13 @@ export const alwaysOperations = {
             line: true,
             detail: true,
           })
-          .extend({ amount_zar: plain, reference: freeText, payment_id: plain.optional(), payee: payee.optional() }),
+          .extend({
+            amount_zar: plain,
+            reference: freeText,
+            payment_id: plain.optional(),
+            payee: payee.optional(),
+            ...preview.pick({ rail: true, pay_on: true }).shape,
+          }),
       ),
       next_cursor: nextCursor,
       totals: z.object({

@@ -22,7 +22,7 @@ const payeeId = id.describe("From list_payees.");
 
 export const payOptions = {
   pay_on: day.optional().describe("YYYY-MM-DD, within 3 months. Once approved, it leaves by itself then."),
-  rail: oneOf(["stitch", "bank"]).optional().describe("bank is the user's own, by a file that they download."),
+  rail: oneOf(PAYOUT_RAILS).optional().describe("bank is the user's own, by a file that they download."),
 };
 
 /** A known payee by its id, its account or its name; or a new one by all of name, bank and account. */

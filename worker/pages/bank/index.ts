@@ -12,7 +12,7 @@ import { showStatements, showUploadForm } from "./statements.tsx";
 /** Stays in the list, if that is where it was decided. */
 async function decide(
   c: RequestContext,
-  action: "match_bank_line" | "mark_bank_line",
+  action: "match_bank_line" | "mark_bank_line" | "match_payout" | "unmatch_payouts",
   said: string,
 ): Promise<Response> {
   const isFromList = (await readSent(c)).get(PAGE_FIELD) === pathTo(c.var.visit, SECTION);
@@ -29,6 +29,8 @@ export const bankPages = new Hono<App>()
   .get("/bank/lines/:line_id", (c) => showLine(c, c.req.param("line_id")))
   .post("/bank/lines/:line_id/match/:invoice_id", (c) => decide(c, "match_bank_line", "Matched."))
   .post("/bank/lines/:line_id/mark/:as", (c) => decide(c, "mark_bank_line", "Saved."))
+  .post("/bank/lines/:line_id/payout/:intent_id", (c) => decide(c, "match_payout", "Matched."))
+  .post("/bank/lines/:line_id/payout", (c) => decide(c, "unmatch_payouts", "Undone."))
   .get("/business", showBusiness)
   .post("/business/name", async (c) => change(c, "set_business_name", await readForm(c), SAVED))
   .get("/business/account", showAccountForm)

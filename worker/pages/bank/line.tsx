@@ -10,6 +10,7 @@ import { Field } from "../parts/form.tsx";
 import { bankLinePath, InvoiceRow, InvoiceRows } from "../parts/invoice-rows.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo } from "../parts/visit.ts";
+import { LinePayouts } from "./payouts.tsx";
 
 export const SECTION = "/bank";
 const MOST_FOUND = 10;
@@ -123,11 +124,13 @@ const OwnMoney: FC<Props> = ({ visit, line }) => {
 
 export async function showLine(c: RequestContext, line_id: string): Promise<Response> {
   const search = c.req.query("search")?.trim() || undefined;
-  const [line, found] = await Promise.all([
+  const [line, payouts, found] = await Promise.all([
     operate(c, "get_bank_line", { line_id }),
+    operate(c, "list_payouts_for_line", { line_id }),
     operate(c, "list_invoices", { search, status: search ? undefined : "open", limit: MOST_FOUND }),
   ]);
   if (line.status !== "ok") return showRefusal(c, line);
+  if (payouts.status !== "ok") return showRefusal(c, payouts);
   const shown = new Set(
     [...line.matched, ...line.suggestions.map(({ invoice }) => invoice)].map(({ invoice_id }) => invoice_id),
   );
@@ -142,6 +145,7 @@ export async function showLine(c: RequestContext, line_id: string): Promise<Resp
         <OutsideText title="On the bank statement">
           <Fact label="Description" value={<q>{line.reference}</q>} />
         </OutsideText>
+        <LinePayouts visit={view} lineId={line_id} isCredit={toCents(line.amount_zar) > 0} payouts={payouts} />
         {line.matched.length > 0 ? (
           <>
             <h2>It paid</h2>
@@ -149,7 +153,7 @@ export async function showLine(c: RequestContext, line_id: string): Promise<Resp
             <p>If that is wrong, open the invoice and undo it.</p>
           </>
         ) : (
-          <OwnMoney visit={view} line={line} />
+          payouts.shown.length === 0 && <OwnMoney visit={view} line={line} />
         )}
         {line.unmatched_zar !== "0.00" && (
           <section class="card">

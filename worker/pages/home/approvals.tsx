@@ -1,11 +1,18 @@
 import type { FC } from "hono/jsx";
-import { describePayer, type IntentResult, lineNounOf, recipientOf } from "../../../core/vocabulary/intent.ts";
+import {
+  describePayDays,
+  describePayer,
+  type IntentResult,
+  isForLater,
+  lineNounOf,
+  recipientOf,
+} from "../../../core/vocabulary/intent.ts";
 import type { PaymentMethod } from "../../../core/vocabulary/invoice.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { asGiven, NewAccount, type Revealed } from "../parts/accounts.tsx";
 import { attemptOf } from "../parts/attempts.ts";
 import { Choice, Form, SelectAll } from "../parts/form.tsx";
-import { IntentRows, outlineOf, requestPath, Sum } from "../parts/intent-rows.tsx";
+import { goesByFile, IntentRows, outlineOf, requestPath, Sum } from "../parts/intent-rows.tsx";
 import { METHOD_LABELS } from "../parts/invoice-rows.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { ApprovalButtons, canApprove, describeApprovers, Stranded, Warnings } from "../requests/index.ts";
@@ -57,6 +64,8 @@ const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({
             </span>
           )}
           {operation !== "add_payee" && !preview.method && <span class="line">To: {recipientOf(preview)}</span>}
+          {isForLater(preview) && <span class="line">To be paid {describePayDays(preview)}</span>}
+          {goesByFile(intent) && <span class="line">From your own bank</span>}
           {preview.mandate && <span class="line">From: {describePayer(preview.mandate.customer)}</span>}
           <small class="outside">
             {operation === "add_payee" ? "Name" : "Reference"}, not checked:{" "}

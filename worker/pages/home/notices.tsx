@@ -6,9 +6,9 @@ import { counted } from "../../../core/values/text.ts";
 import { type IntentResult, lineNounOf } from "../../../core/vocabulary/intent.ts";
 import { Action } from "../parts/buttons.tsx";
 import { Form } from "../parts/form.tsx";
-import { IntentRow, outlineOf, payAgainPath, paymentPath, requestPath } from "../parts/intent-rows.tsx";
+import { filePath, IntentRow, outlineOf, payAgainPath, paymentPath, requestPath } from "../parts/intent-rows.tsx";
 import { may, pathTo, type View } from "../parts/visit.ts";
-import { canSendNow, Detail, EXPLANATIONS, standingOf, Stranded } from "../requests/index.ts";
+import { canSendNow, Detail, EXPLANATIONS, hasFileToGet, sendLabel, standingOf, Stranded } from "../requests/index.ts";
 
 // What has stopped or gone wrong, each with its reason and the way on.
 
@@ -25,6 +25,12 @@ const REASONS: Record<NoticeReason, string | undefined> = {
     "The payment provider overruled what was recorded. If you asked for it again, or counted on it, check whether it was paid twice or not at all.",
   lapsed: "It expired without being sent. If you still want it, ask for it again.",
   dropped: "Cancelled before it was paid. If you still want it, ask for it again.",
+  at_risk: "As things stand, this will not go on its day.",
+  file_due: "It is approved, and nothing moves until you pay it at your bank.",
+  debit_missing: "No bank statement has shown this, and its day has passed.",
+  debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
+  debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
+  debit_odd: "The bank statement names this, but does not agree with it. Check at your bank what was paid.",
 };
 
 function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
@@ -32,11 +38,14 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const hasEndedUnpaid = reasons.every(({ why }) => ENDED_UNPAID.has(why));
   const paymentId = preview.payment_id ?? result?.payment_id;
   if (operation === "create_payout" && hasEndedUnpaid) return ["Pay again", payAgainPath(intent)];
+  if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
+  if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs"))
+    return ["See what to do", filePath(intent_id)];
   return paymentId ? ["See the payment", paymentPath(paymentId)] : ["See what to do", requestPath(intent_id)];
 }
 
 const SendNow: FC<{ view: View; intent: IntentResult }> = ({ view, intent }) => (
-  <Action path={pathTo(view, `${requestPath(intent.intent_id)}/execute`)}>Send now</Action>
+  <Action path={pathTo(view, `${requestPath(intent.intent_id)}/execute`)}>{sendLabel(intent)}</Action>
 );
 
 const GotIt: FC<{ view: View; id: string; about: Notice[]; label: string }> = ({ view, id, about, label }) => (
@@ -81,13 +90,27 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
 };
 
 export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }) => {
+  const { due = [], wrong = [] } = Object.groupBy(notices, ({ reasons }) =>
+    reasons.every(({ why }) => why === "file_due") ? "due" : "wrong",
+  );
+  return (
+    <>
+      <NoticeList view={view} title="Did not go as planned" notices={wrong} />
+      <NoticeList view={view} title="To pay at your bank" notices={due} />
+    </>
+  );
+};
+
+const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view, title, notices }) => {
   const dismissable = notices.filter(({ can_dismiss }) => can_dismiss);
   return (
     <>
       {notices.length > 0 && (
         <>
           <div class="split heading">
-            <h3>Did not go as planned ({notices.length})</h3>
+            <h3>
+              {title} ({notices.length})
+            </h3>
             {dismissable.length > 1 && may(view, "act") && (
               <GotIt view={view} id="all" about={dismissable} label={`Got it, all ${dismissable.length}`} />
             )}
@@ -115,6 +138,11 @@ export const Unsent: FC<{ view: View; unsent: IntentResult[] }> = ({ view, unsen
               <p>{standingOf(view, intent)}</p>
               <div class="actions">
                 {canSendNow(view, intent) && <SendNow view={view} intent={intent} />}
+                {hasFileToGet(view, intent) && (
+                  <a class="button small" href={pathTo(view, filePath(intent.intent_id))}>
+                    Pay at your bank
+                  </a>
+                )}
                 {may(view, "stop") && (
                   <a
                     class="button small danger"

@@ -5,7 +5,7 @@ import type { RequestContext } from "../../http/context.ts";
 import { Glance, thisMonth } from "../money/index.ts";
 import { idsToReveal, reveal } from "../parts/accounts.tsx";
 import { Waiting } from "../parts/buttons.tsx";
-import { IntentRow, outlineOf } from "../parts/intent-rows.tsx";
+import { goesByFile, IntentRow, outlineOf } from "../parts/intent-rows.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { standingOf } from "../requests/index.ts";
@@ -15,25 +15,31 @@ import { InvoiceNeeds, Owed } from "./invoices.tsx";
 import { Notices, Unsent } from "./notices.tsx";
 import { Unknown } from "./unknown.tsx";
 
-const Coming: FC<{ view: View; coming: IntentResult[] }> = ({ view, coming }) => (
-  <>
-    <h2>Coming up</h2>
-    {coming.length === 0 ? (
-      <p class="card empty">Nothing is due to go out by itself.</p>
-    ) : (
-      <>
-        <Waiting>{counted(coming.length, "request")} will go without you.</Waiting>
-        <ul class="card rows money">
-          {coming.map((intent) => (
-            <IntentRow visit={view} intent={outlineOf(intent)}>
-              <p>{standingOf(view, intent)}</p>
-            </IntentRow>
-          ))}
-        </ul>
-      </>
-    )}
-  </>
-);
+const Coming: FC<{ view: View; coming: IntentResult[] }> = ({ view, coming }) => {
+  const soon = coming.filter((intent) => !intent.preview.pay_on && !goesByFile(intent));
+  return (
+    <>
+      <div class="split heading">
+        <h2>Coming up</h2>
+        <a href={pathTo(view, "/upcoming")}>By day</a>
+      </div>
+      {coming.length === 0 ? (
+        <p class="card empty">Nothing is due to go out by itself.</p>
+      ) : (
+        <>
+          {soon.length > 0 && <Waiting>{counted(soon.length, "request")} will go without you.</Waiting>}
+          <ul class="card rows money">
+            {coming.map((intent) => (
+              <IntentRow visit={view} intent={outlineOf(intent)}>
+                <p>{standingOf(view, intent)}</p>
+              </IntentRow>
+            ))}
+          </ul>
+        </>
+      )}
+    </>
+  );
+};
 
 export async function showHome(c: RequestContext): Promise<Response> {
   const period = thisMonth(c.var.clock());
@@ -65,6 +71,11 @@ export async function showHome(c: RequestContext): Promise<Response> {
       <GuessingKeys view={view} keyIds={guessing_keys} />
       <Unknown view={view} unknown={unknown} revealed={revealed} />
       <Notices view={view} notices={notices} />
+      {inbox.refused_repeat_count > 0 && (
+        <p class="notice bad">
+          <a href={pathTo(view, "/upcoming")}>{counted(inbox.refused_repeat_count, "repeat")} could not be asked for</a>
+        </p>
+      )}
       <DisabledPayees view={view} payees={disabled_payees} />
       <InvoiceNeeds visit={view} suggestionCount={inbox.suggestion_count} overpaid={inbox.overpaid} />
       <Unsent view={view} unsent={unsent} />

@@ -1,4 +1,4 @@
-import type { FC, PropsWithChildren } from "hono/jsx";
+import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import type { ImportDraft, ImportKindName } from "../../../core/contract/operator/imports.ts";
 import { newId } from "../../../core/values/credentials.ts";
@@ -22,9 +22,10 @@ function canSkipReview(kind: ImportKindName): boolean {
   return kind !== "statement";
 }
 
-export const UploadForm: FC<PropsWithChildren<{ visit: Visit; kind: ImportKindName }>> = ({
+export const UploadForm: FC<PropsWithChildren<{ visit: Visit; kind: ImportKindName; fields?: Child }>> = ({
   visit,
   kind,
+  fields,
   children,
 }) => {
   const { path, fileLabel, pasteHint, nameLabel } = KINDS[kind];
@@ -37,6 +38,7 @@ export const UploadForm: FC<PropsWithChildren<{ visit: Visit; kind: ImportKindNa
         <Field label={fileLabel} name="file" type="file" />
         <TextArea label="Or paste the cells" name="pasted" refusedAs="content" wrap="off" hint={pasteHint} />
         {nameLabel && <Field label={nameLabel} name="reference" refusedAs="name" />}
+        {fields}
         {canSkipReview(kind) && (
           <Choice type="checkbox" name="review" value="true" label="Show me how it is read, even if all is clear" />
         )}
@@ -71,7 +73,10 @@ function isClean({ ready, other_rows, left_out, consequences }: ImportDraft): bo
 
 /** Answers an `UploadForm`. */
 export async function upload(c: RequestContext, kind: ImportKindName): Promise<Response> {
-  const [{ file }, { pasted, reference, review, idempotency_key }] = [await c.req.parseBody(), await readForm(c)];
+  const [{ file }, { pasted, reference, review, idempotency_key, pay_on, rail }] = [
+    await c.req.parseBody(),
+    await readForm(c),
+  ];
   const chosen = file instanceof File && file.name !== "" ? file : undefined;
   const [bytes, fileName] = [await chosen?.bytes(), chosen?.name.slice(-MOST_OF_A_FILE_NAME)];
   if ((bytes === undefined) === (pasted === undefined)) {
@@ -82,6 +87,8 @@ export async function upload(c: RequestContext, kind: ImportKindName): Promise<R
     kind,
     name: KINDS[kind].nameLabel ? reference : fileName,
     idempotency_key,
+    pay_on,
+    rail,
     content: bytes ?? pasted,
   });
   if (draft.status !== "ok") return draft.intent_id ? leave(c, draft) : showAgain(c, inOwnersWords(draft));

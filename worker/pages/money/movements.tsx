@@ -24,8 +24,8 @@ export const TYPE_LABELS: Record<MovementType, string> = {
 };
 
 function pathOf({ type, payment_id, intent_id, source, source_id }: Movement): string | undefined {
-  if (source === "bank") return bankLinePath(source_id);
   if (intent_id !== undefined && type !== "payment") return requestPath(intent_id);
+  if (source === "bank") return bankLinePath(source_id);
   return payment_id && paymentPath(payment_id);
 }
 

@@ -1,5 +1,6 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
+import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import {
   CLOSED_STATES,
@@ -11,13 +12,22 @@ import {
 import { describePayee } from "../../../core/vocabulary/payee.ts";
 import type { Visit } from "../../http/context.ts";
 import { CardLink } from "./elements.tsx";
-import { Badge, Headline, timeOf } from "./labels.tsx";
+import { Badge, Headline, timeOf, whenPaid } from "./labels.tsx";
 import { pathTo } from "./visit.ts";
 
 export type Outline = ActionOutput<"list_intents">["items"][number];
 
 export function requestPath(intentId: string): string {
   return `/intents/${encodeURIComponent(intentId)}`;
+}
+
+export function filePath(intentId: string): string {
+  return `${requestPath(intentId)}/file`;
+}
+
+/** Whether it is a payout or a run from the business's own bank. */
+export function goesByFile({ operation, preview }: IntentResult): boolean {
+  return preview.rail === "bank" && operation !== "add_payee";
 }
 
 export function paymentPath(paymentId: string): string {
@@ -30,8 +40,8 @@ export function payAgainPath({ intent_id, preview }: IntentResult): string {
 
 /** Its row leads to the request itself. */
 export function outlineOf(intent: IntentResult): Outline {
-  const { amount_zar, reference, payee } = intent.preview;
-  return { ...intent, amount_zar, reference, payee };
+  const { amount_zar, reference, payee, rail, pay_on } = intent.preview;
+  return { ...intent, amount_zar, reference, payee, rail, pay_on };
 }
 
 export function wasSent({ state }: Pick<Outline, "state">): boolean {
@@ -51,11 +61,12 @@ export const Sum: FC<{ of: Outline }> = ({ of: intent }) => {
 };
 
 function factsOf(intent: Outline): string {
-  const { lines_paid, refunded_zar, paid_at, created_at } = intent;
+  const { lines_paid, refunded_zar, paid_at, created_at, rail, pay_on } = intent;
   return [
     lines_paid && wasSent(intent) && `${lines_paid.paid} of ${lines_paid.total} paid`,
     refunded_zar && `${displayAmount(refunded_zar)} refunded`,
-    paid_at ? `Paid ${timeOf(paid_at)}` : `Asked ${timeOf(created_at)}`,
+    paid_at ? `Paid ${whenPaid(paid_at, rail)}` : `Asked ${timeOf(created_at)}`,
+    !paid_at && pay_on && `For ${displayDate(pay_on)}`,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -1,5 +1,5 @@
 import type { FC } from "hono/jsx";
-import { sastTime } from "../../../core/values/calendar.ts";
+import { displayDay, sastTime } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { type IntentKindName, KIND_LABELS } from "../../../core/vocabulary/intent.ts";
 import { type MoneyOutcome, OUTCOME_LABELS } from "../../../core/vocabulary/outcome.ts";
@@ -48,6 +48,11 @@ export const Headline: FC<{ operation: IntentKindName; amount_zar: string }> = (
 
 export function timeOf(iso: string): string {
   return sastTime(Date.parse(iso));
+}
+
+/** A statement gives only the day. */
+export function whenPaid(iso: string, rail: string | undefined): string {
+  return rail === "bank" ? displayDay(Date.parse(iso)) : timeOf(iso);
 }
 
 /** `requested_by_user` as `Requested by user`. */

@@ -22,13 +22,14 @@ interface Place {
 
 const OTHER_PLACES: Place[] = [
   { path: "/payees", label: "Payees", about: "The accounts that can be paid", under: "/runs" },
+  { path: "/upcoming", label: "Upcoming", about: "What leaves when, and what repeats", under: "/runs" },
   { path: "/invoices", label: "Owed", about: "Your invoices, and who has yet to pay", under: "/get-paid" },
   { path: "/bank", label: "Bank statements", about: "What moved in your own account, and which invoices it paid" },
   { path: "/money", label: "Money", about: "What came in and went out, and your limits" },
   { path: "/month-end", label: "Month end", about: "Files for your bookkeeper" },
   { path: "/markets", label: "Markets", about: "Share prices on the JSE" },
   { path: "/keys", label: "Agents", about: "The AI apps that are connected" },
-  { path: "/business", label: "Your business", about: "The name and bank account that invoices show" },
+  { path: "/business", label: "Your business", about: "Your name, your bank account, and its payment files" },
   { path: "/policy", label: "Policy", about: "Your limits, and what needs your approval" },
   { path: "/notifications", label: "Notifications", about: "A message when something needs you" },
   { path: "/operators", label: "People", about: "Who can sign in, and your passkeys", only: "production" },

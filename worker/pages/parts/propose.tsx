@@ -25,8 +25,8 @@ const IN_PLACE_OF: Partial<Record<ReasonCode, string>> = {
   IDEMPOTENCY_KEY_REUSED: "This form has already made a request, with other details. To make another, send it again.",
   IDEMPOTENCY_KEY_REQUIRED: "This form is out of date. Send it again.",
   FROZEN: "Randgate is frozen, so nothing can be asked for until an owner lifts the freeze.",
-  LIMIT_DAILY: "This does not fit in what is left of today's limit on money out.",
-  LIMIT_MONTHLY: "This does not fit in what is left of this month's limit on money out.",
+  LIMIT_DAILY: "This does not fit in what is left of its day's limit on money out.",
+  LIMIT_MONTHLY: "This does not fit in what is left of its month's limit on money out.",
 };
 
 function forAPerson(refusal: RefusalResult): RefusalResult {

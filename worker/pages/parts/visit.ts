@@ -30,6 +30,8 @@ const FIXED_NAMES: Record<string, string> = {
   system: "Randgate",
   invoice_approval: "The invoice's approval",
   invoice_page: "The invoice's page",
+  repeat: "A repeat",
+  "rail:bank": "Your own bank",
   standing_approval: "A standing approval",
   "operator:token": "The operator token",
   "operator:session": "A sandbox session",
@@ -38,7 +40,7 @@ const FIXED_NAMES: Record<string, string> = {
 export function nameOf(view: View, actor: string): string {
   const name = view.overview.names.find((each) => each.actor === actor)?.name;
   if (actor.startsWith("agent:")) return `Agent “${name ?? actor}”`;
-  if (actor.startsWith("rail:")) return "The payment provider";
+  if (actor.startsWith("rail:")) return FIXED_NAMES[actor] ?? "The payment provider";
   return name ?? FIXED_NAMES[actor] ?? (actor === ownActor(view) ? view.operator.person?.name : undefined) ?? actor;
 }
 

@@ -3,6 +3,7 @@ import type { Preview } from "../../../core/vocabulary/intent.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { asGiven, reveal } from "../parts/accounts.tsx";
 import { Field } from "../parts/form.tsx";
+import { hasOwnBank, PayFields } from "../parts/pay-fields.tsx";
 import { AmountField, BackOrContinue, ProposalForm, REVIEW_FIRST } from "../parts/propose.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { operate, pathTo } from "../parts/visit.ts";
@@ -18,7 +19,11 @@ async function earlierTry(c: RequestContext): Promise<Preview | undefined> {
 }
 
 export async function showPayoutForm(c: RequestContext, payee_id: string): Promise<Response> {
-  const [payee, earlier] = await Promise.all([operate(c, "get_payee", { payee_id }), earlierTry(c)]);
+  const [payee, earlier, ownBank] = await Promise.all([
+    operate(c, "get_payee", { payee_id }),
+    earlierTry(c),
+    hasOwnBank(c),
+  ]);
   if (payee.status !== "ok") return showRefusal(c, payee);
   const path = payeePath(payee_id);
   return showPage(c, { title: "Pay one payee", section: SECTION }, (view) => (
@@ -36,6 +41,7 @@ export async function showPayoutForm(c: RequestContext, payee_id: string): Promi
         hint="For their statement, such as their invoice number."
         required
       />
+      <PayFields view={view} ownBank={ownBank} rail={earlier?.rail} />
       <p>{REVIEW_FIRST}</p>
       <BackOrContinue back={pathTo(view, path)} />
     </ProposalForm>

@@ -2,14 +2,19 @@ import type { Child, FC } from "hono/jsx";
 import type { IntentKindName, IntentResult } from "../../../core/vocabulary/intent.ts";
 import { Decisions, MainAction } from "../parts/buttons.tsx";
 import { Form } from "../parts/form.tsx";
-import { requestPath } from "../parts/intent-rows.tsx";
+import { filePath, goesByFile, requestPath } from "../parts/intent-rows.tsx";
 import { may, nameOf, ownActor, pathTo, type View } from "../parts/visit.ts";
 import type { Lines } from "./lines.tsx";
-import { canSendNow } from "./standing.tsx";
+import { canSendNow, hasFileToGet, sendLabel } from "./standing.tsx";
 import { rejectionLabel } from "./stop.tsx";
 
 // What never leaves Randgate is not said to be sent.
 const DEEDS: Partial<Record<IntentKindName, string>> = { create_invoices: "bill", record_payment: "record" };
+
+/** Its approval is all that it needs: it goes on its day, or by file. */
+function needsNoSending({ preview }: IntentResult): boolean {
+  return preview.pay_on !== undefined || preview.rail === "bank";
+}
 
 function deedOf(intents: IntentResult[]): string {
   const [deed, other] = new Set(intents.map(({ operation }) => DEEDS[operation] ?? "send"));
@@ -48,17 +53,22 @@ export const ApprovalButtons: FC<{ view: View; intents: IntentResult[]; verb?: s
   beside,
 }) => {
   const isLast = intents.some((intent) => hasLastWord(view, intent));
-  const canSend = isLast && !view.overview.policy.frozen;
+  const toSend = intents.filter((intent) => !needsNoSending(intent));
+  const canSend = isLast && toSend.length > 0 && !view.overview.policy.frozen;
   return (
     <>
       {canSend && (
         <Decisions>
           <button>{verb} only</button>
-          <small>Then nothing is sent yet: {whoWouldSend(intents)}, within a day.</small>
+          <small>
+            Then nothing is sent yet: {whoWouldSend(toSend)}, within a day.
+            {intents.some(({ preview }) => preview.pay_on && preview.rail !== "bank") &&
+              " What is for a later day still leaves by itself then."}
+          </small>
         </Decisions>
       )}
-      {isLast && !canSend && (
-        <p>Nothing is sent while Randgate is frozen. If the freeze is lifted within a day, {whoWouldSend(intents)}.</p>
+      {isLast && !canSend && toSend.length > 0 && (
+        <p>Nothing is sent while Randgate is frozen. If the freeze is lifted within a day, {whoWouldSend(toSend)}.</p>
       )}
       <Decisions sticky>
         {beside}
@@ -96,7 +106,11 @@ export const Decision: FC<{ view: View; intent: IntentResult; lines: Lines | und
     </Form>
   );
   const hasHeldLines =
-    intent.state === "executing" && lines?.is_held && may(view, "act") && !view.overview.policy.frozen;
+    intent.state === "executing" &&
+    !goesByFile(intent) &&
+    lines?.is_held &&
+    may(view, "act") &&
+    !view.overview.policy.frozen;
 
   if (intent.outcome === "stuck" && intent.stranded && may(view, "act"))
     return <>{only("redirect", "Pay the new account")}</>;
@@ -108,6 +122,16 @@ export const Decision: FC<{ view: View; intent: IntentResult; lines: Lines | und
       </Form>
     );
   }
-  if (canSendNow(view, intent) || hasHeldLines) return <>{only("execute", "Send now")}</>;
+  if (hasFileToGet(view, intent)) {
+    return (
+      <MainAction>
+        {reject}
+        <a class="button primary" href={pathTo(view, filePath(intent.intent_id))}>
+          {intent.outcome === "on_its_way" ? "See its file" : "Pay at your bank"}
+        </a>
+      </MainAction>
+    );
+  }
+  if (canSendNow(view, intent) || hasHeldLines) return <>{only("execute", sendLabel(intent))}</>;
   return <>{reject && <MainAction>{reject}</MainAction>}</>;
 };

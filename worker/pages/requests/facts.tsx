@@ -1,14 +1,21 @@
 import type { FC } from "hono/jsx";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
-import { describePayer, type IntentResult, type Preview, recipientOf } from "../../../core/vocabulary/intent.ts";
+import {
+  describePayDays,
+  describePayer,
+  type IntentResult,
+  isForLater,
+  type Preview,
+  recipientOf,
+} from "../../../core/vocabulary/intent.ts";
 import { describePayee } from "../../../core/vocabulary/payee.ts";
-import { RAIL_LABELS } from "../../../core/vocabulary/rails.ts";
+import { railLabel } from "../../../core/vocabulary/rails.ts";
 import type { Revealed, Whole } from "../parts/accounts.tsx";
 import { Fact, quoted } from "../parts/elements.tsx";
 import { paymentPath, requestPath } from "../parts/intent-rows.tsx";
 import { invoicePagePath } from "../parts/invoice-rows.tsx";
-import { inWords, timeOf } from "../parts/labels.tsx";
+import { inWords, timeOf, whenPaid } from "../parts/labels.tsx";
 import { pathTo, type View } from "../parts/visit.ts";
 import { describeApprovers } from "./decision.tsx";
 
@@ -66,7 +73,11 @@ export const Facts: FC<{ view: View; intent: IntentResult; revealed: Revealed }>
         }
       />
       {preview.mandate && <MandateFacts mandate={preview.mandate} whole={revealed.get(intent.intent_id)?.account} />}
-      <Fact label="Paid" value={intent.paid_at && timeOf(intent.paid_at)} />
+      <Fact
+        label="Pay day"
+        value={!intent.paid_at && isForLater(preview) ? inWords(describePayDays(preview)) : undefined}
+      />
+      <Fact label="Paid" value={intent.paid_at && whenPaid(intent.paid_at, preview.rail)} />
       <Fact
         label="Payment"
         value={paymentId && <a href={pathTo(view, paymentPath(paymentId))}>Its payer and refunds</a>}
@@ -76,7 +87,7 @@ export const Facts: FC<{ view: View; intent: IntentResult; revealed: Revealed }>
         label="Part of"
         value={line && <a href={pathTo(view, requestPath(line.batch_id))}>The whole run, row {line.row}</a>}
       />
-      <Fact label="Through" value={preview.rail && RAIL_LABELS[preview.rail]} />
+      <Fact label="Through" value={preview.rail && railLabel(preview.rail)} />
       <Fact label="Link lasts" value={preview.link_lasts_days && counted(preview.link_lasts_days, "day")} />
       <Fact
         label="Asked by"

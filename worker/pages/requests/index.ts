@@ -9,7 +9,7 @@ export { ApprovalButtons, canApprove, describeApprovers } from "./decision.tsx";
 export { Warnings } from "./preview.tsx";
 export { showRefused } from "./refused.ts";
 export { Finding } from "./settle.tsx";
-export { canSendNow, Detail, EXPLANATIONS, standingOf } from "./standing.tsx";
+export { canSendNow, Detail, EXPLANATIONS, hasFileToGet, sendLabel, standingOf } from "./standing.tsx";
 export { Stranded } from "./stranded.tsx";
 
 export const requestPages = new Hono<App>()

@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
+import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
 import { type IntentResult, isIn, lineNounOf, recipientOf, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
@@ -45,7 +46,10 @@ const Line: FC<LineProps> = ({ visit, line, revealed }) => (
       {line.outcome !== "awaiting_approval" && <Badge of={line.outcome} />}
       <small class="outside">
         Row {line.line?.row} · <q>{asGiven(line, revealed).reference}</q>{" "}
-        {line.waits_until && `· from ${timeOf(line.waits_until)}`} <Detail of={line} />
+        {line.preview.pay_on
+          ? `· for ${displayDate(line.preview.pay_on)}`
+          : line.waits_until && `· from ${timeOf(line.waits_until)}`}{" "}
+        <Detail of={line} />
       </small>
     </a>
     <Warnings visit={visit} preview={line.preview} />

@@ -6,7 +6,7 @@ import type { MoneyOutcome } from "../../../core/vocabulary/outcome.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { asGiven, idsToReveal, NewAccount, reveal } from "../parts/accounts.tsx";
 import { Action, Copyable, Waiting } from "../parts/buttons.tsx";
-import { payAgainPath, requestPath, wasSent } from "../parts/intent-rows.tsx";
+import { goesByFile, payAgainPath, requestPath, wasSent } from "../parts/intent-rows.tsx";
 import { Badge, toneOf } from "../parts/labels.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
@@ -59,6 +59,7 @@ const Lead: FC<{ intent: IntentResult }> = ({ intent }) => {
 
 function waitsForOthers(view: View, intent: IntentResult): boolean {
   if (intent.outcome === "awaiting_approval") return !canApprove(view, intent);
+  if (goesByFile(intent) || (intent.outcome === "scheduled" && intent.preview.pay_on)) return false;
   return intent.outcome === "approved" ? intent.sender === "agent" : CHANGES_BY_ITSELF.has(intent.outcome);
 }
 
@@ -96,6 +97,11 @@ const CustomersLink: FC<{ intent: IntentResult }> = ({ intent: { operation, outc
     )}
   </>
 );
+
+function canRepeat({ operation, line, state }: IntentResult): boolean {
+  const isPayout = (operation === "create_payout" && !line) || operation === "create_payout_batch";
+  return isPayout && (state === "approved" || state === "executing" || state === "executed");
+}
 
 /** Beside the main button. */
 const OtherChoices: FC<Props> = ({ view, intent }) => {
@@ -149,6 +155,13 @@ export async function showRequest(c: RequestContext, intent_id: string): Promise
       <Facts view={view} intent={intent} revealed={revealed} />
       <Texts intent={intent} preview={asGiven(intent, revealed)} />
       {lines && <GroupLines visit={view} group={intent} lines={lines} revealed={revealed} />}
+      {canRepeat(intent) && may(view, "approve") && (
+        <p>
+          <a class="button" href={pathTo(view, `${requestPath(intent_id)}/repeat`)}>
+            Repeat this every week or month
+          </a>
+        </p>
+      )}
       {intent.needs_operator && may(view, "approve") && <Settlement visit={view} intent={intent} />}
       <Decision view={view} intent={intent} lines={lines} />
       <OnRecord view={view} intent={intent} entries={history.status === "ok" ? history.items.toReversed() : []} />

@@ -1,6 +1,13 @@
 import type { FC } from "hono/jsx";
-import { type IntentKindName, type IntentResult, lineNounOf } from "../../../core/vocabulary/intent.ts";
+import {
+  describePayDays,
+  type IntentKindName,
+  type IntentResult,
+  isForLater,
+  lineNounOf,
+} from "../../../core/vocabulary/intent.ts";
 import type { MoneyOutcome } from "../../../core/vocabulary/outcome.ts";
+import { goesByFile } from "../parts/intent-rows.tsx";
 import { plainReason, timeOf } from "../parts/labels.tsx";
 import { may, type View } from "../parts/visit.ts";
 
@@ -37,11 +44,18 @@ function untilExpiry({ expires_at }: IntentResult, unless: string): string {
   return expires_at === null ? "" : ` It expires at ${timeOf(expires_at)} unless it is ${unless}.`;
 }
 
+function whatApprovingDoes(intent: IntentResult): string | undefined {
+  const { operation, preview } = intent;
+  if (goesByFile(intent)) return "Then you pay it at your own bank.";
+  if (preview.pay_on) return `Then it leaves by itself ${describePayDays(preview)}.`;
+  return preview.rail === "bank" ? "Approving adds this account. It pays nothing." : WHAT_SENDING_DOES[operation];
+}
+
 function whoApproves(view: View, intent: IntentResult): string {
   if (intent.approvals_needed === undefined) return "It is approved together with the request that it is part of.";
   const isHalfway = intent.approved_by.length > 0 && intent.approved_by.length < intent.approvals_needed;
   const who = isHalfway ? "It needs a second person's approval." : "Nothing happens until it is approved.";
-  const hint = view.overview.policy.frozen || !may(view, "approve") ? undefined : WHAT_SENDING_DOES[intent.operation];
+  const hint = view.overview.policy.frozen || !may(view, "approve") ? undefined : whatApprovingDoes(intent);
   return [who + untilExpiry(intent, "approved"), intent.approvals_needed === 1 && hint].filter(Boolean).join(" ");
 }
 
@@ -62,10 +76,12 @@ function whoSends(view: View, intent: IntentResult): string {
   return `${why}, so you have to.${orExpires}`;
 }
 
-function whenItGoes(view: View, { operation, waits_for, waits_until }: IntentResult): string {
+function whenItGoes(view: View, { operation, preview, waits_for, waits_until }: IntentResult): string {
   if (waits_for) return WAITS[waits_for];
   if (view.overview.policy.frozen)
     return "If Randgate is still frozen when this is due, it is held back until you send it.";
+  if (isForLater(preview))
+    return `Randgate sends it by itself ${describePayDays(preview)}. You can stop it until then.`;
   const [noun, at] = [lineNounOf(operation), waits_until && timeOf(waits_until)];
   if (noun) return `Randgate sends each ${noun} by itself.${at ? ` What is for a new account goes from ${at}.` : ""}`;
   return at ? `Randgate sends it by itself at ${at}, when the wait for a new account ends.` : SENDING_NOW;
@@ -94,18 +110,45 @@ function whatBecameOf({
   return movesNoMoney ? "The payment provider has it, and Randgate is following it." : EXPLANATIONS[outcome];
 }
 
+/** Randgate moves nothing at the business's own bank. */
+function whatTheFileNeeds(intent: IntentResult): string | undefined {
+  const { outcome, preview, waits_until } = intent;
+  if (outcome === "on_its_way")
+    return "Its file has been downloaded. It counts as paid once you add a bank statement that shows it.";
+  if (outcome !== "approved" && outcome !== "scheduled") return undefined;
+  const when = isForLater(preview)
+    ? ` ${describePayDays(preview)}`
+    : waits_until
+      ? `, from ${timeOf(waits_until)}`
+      : "";
+  return `You pay this at your own bank${when}. Nothing moves until you get its file.${untilExpiry(intent, "downloaded")}`;
+}
+
 /** Nothing, where the outcome says it all. */
 export function standingOf(view: View, intent: IntentResult): string | undefined {
   const { outcome, waits_for } = intent;
   if (outcome === "awaiting_approval") return whoApproves(view, intent);
+  const ofFile = goesByFile(intent) && whatTheFileNeeds(intent);
+  if (ofFile) return ofFile;
   if (outcome === "approved") return whoSends(view, intent);
   if (outcome === "scheduled") return whenItGoes(view, intent);
   return waits_for ? [whatBecameOf(intent), WAITS[waits_for]].join(" ") : whatBecameOf(intent);
 }
 
-export function canSendNow(view: View, { outcome, line, detail }: IntentResult): boolean {
+export function canSendNow(view: View, intent: IntentResult): boolean {
+  const { outcome, line, detail } = intent;
+  if (goesByFile(intent)) return false;
   const goesWithItsGroup = line !== undefined && detail === undefined;
   return outcome === "approved" && !goesWithItsGroup && may(view, "act") && !view.overview.policy.frozen;
+}
+
+export function hasFileToGet(view: View, intent: IntentResult): boolean {
+  return goesByFile(intent) && ["approved", "scheduled", "on_its_way"].includes(intent.outcome) && may(view, "act");
+}
+
+/** Before its day, sending only books it. */
+export function sendLabel({ waits_until, preview }: IntentResult): string {
+  return waits_until && preview.pay_on ? "Send it on its day" : "Send now";
 }
 
 /** Why it failed, was held back or was rejected. The words may be a bank's or a person's. */

@@ -67,7 +67,7 @@ const SENDERS: Record<Topic, (context: Kernel, destination: Destination) => Prom
   held: (context, destination) =>
     deliver(context, destination, "Something that was approved could not be sent, and waits for you."),
   at_risk: (context, destination) =>
-    deliver(context, destination, "Something that is to be paid tomorrow will not go as things stand."),
+    deliver(context, destination, "As things stand, something that is scheduled will not be paid on its day."),
   file_due: (context, destination) =>
     deliver(context, destination, "A payment file is ready for you to download, and to import at your bank."),
   debit_queried: (context, destination) =>

@@ -16,9 +16,9 @@ import { type Notice, notices } from "./schema.ts";
 // Nothing lapses or fails in silence: the chain's entry becomes a notice, which stays until a person has seen it.
 
 /** These last until the intent moves on, so seeing them is not enough. */
-const UNTIL_IT_MOVES = new Set<NoticeReason>(["held", "paused", "file_due", "debit_missing"]);
+const UNTIL_IT_MOVES = new Set<NoticeReason>(["held", "paused", "file_due", "debit_missing", "debit_differs"]);
 /** These hold whatever the rail says next. */
-const UNTIL_SEEN = new Set<NoticeReason | undefined>(["overruled", "paid_again", "debit_doubled", "debit_differs"]);
+const UNTIL_SEEN = new Set<NoticeReason | undefined>(["overruled", "paid_again", "debit_doubled", "debit_odd"]);
 
 // Next month's salary does not make good this month's.
 const MADE_GOOD_WITHIN_MS = 14 * DAY_MS;
@@ -55,6 +55,8 @@ function reasonIn(
   context: Kernel,
   { type, actor, intent_id = "", rail_status, money_received, count }: AuditEntry,
 ): NoticeReason | undefined {
+  if (type === "debit_differs" && recordOf(context, loadIntent(context, intent_id))?.status !== "submitted")
+    return "debit_odd";
   if (BY_TYPE[type]) return BY_TYPE[type];
   // Nobody needs telling of what they did themselves, nor of a group's end, since its lines tell that.
   if (type === "intent_failed") return actor.startsWith("rail:") ? "failed" : undefined;
@@ -74,6 +76,7 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   if (type === "intent_executed") removeMadeGood(context, intentId);
   const [why, standing] = [reasonIn(context, entry), allNotices(context).get(intentId)];
   if (why === standing?.why || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
+  if (why === "debit_missing" && standing?.why === "debit_differs") return;
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;
 

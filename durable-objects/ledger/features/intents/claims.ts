@@ -2,7 +2,7 @@ import type { SignedIntent } from "../../../../core/audit/statement.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayRands, sumCents } from "../../../../core/values/money.ts";
 import { counted } from "../../../../core/values/text.ts";
-import { describePayDays, recipientOf, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
+import { describePayDays, isForLater, recipientOf, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Claims, Describers } from "../../access/claims.ts";
 import type { Caller } from "../../kernel/services.ts";
@@ -42,9 +42,7 @@ function approves(context: Lifecycle, { actor }: Caller, intents: Intent[], exec
     summary: [
       words,
       ...new Set(
-        intents.flatMap(({ preview }) =>
-          (preview.pay_on ?? preview.last_pay_on) ? [`To be paid ${describePayDays(preview)}`] : [],
-        ),
+        intents.flatMap(({ preview }) => (isForLater(preview) ? [`To be paid ${describePayDays(preview)}`] : [])),
       ),
       ...intents.flatMap((each) => lessThanProposed(context, each)),
       ...(unfinished.length > 0 ? [second] : []),

@@ -116,6 +116,8 @@ export function outlineIntent(context: Lifecycle, caller: Caller, intent: Intent
     reference: intent.preview.reference,
     payment_id: intent.preview.payment_id ?? intent.result?.payment_id,
     payee: intent.preview.payee,
+    rail: intent.preview.rail,
+    pay_on: intent.preview.pay_on,
     line: placeInGroup(intent),
     approval_url: approvalUrl(context, caller, intent),
     ...showFate(context, intent),

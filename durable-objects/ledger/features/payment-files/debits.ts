@@ -1,5 +1,5 @@
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
-import { sastDay } from "../../../../core/values/calendar.ts";
+import { sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
 import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
@@ -11,14 +11,18 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { forgetSettlement } from "../../records/sightings.ts";
-import { deleteMovement, findMovement, type MovementRow, storeMovement } from "../books/index.ts";
+import { deleteMovement, findMovement, movementsDuring, type MovementRow, storeMovement } from "../books/index.ts";
 import { findLine } from "../statements/index.ts";
+import { codesIn } from "./codes.ts";
+import { queryAgain } from "./missing.ts";
+import type { FileRow } from "./schema.ts";
 import { type Filed, filedUnder, filesDated, linesIn, outline } from "./store.ts";
 
 // A statement's line that shows payouts is counted as those, each with its payee, and not by itself.
 
 // How long after its file's day a person may still say that a line is a payout.
 const MATCHED_WITHIN_DAYS = 60;
+const EARLY_BY_DAYS = 4;
 
 /** A debit pays them, and a credit is their return. */
 export function showPayouts(context: Lifecycle, line: MovementRow, payouts: Filed[]): void {
@@ -30,13 +34,19 @@ export function showPayouts(context: Lifecycle, line: MovementRow, payouts: File
         outcome: "executed",
         result: { payout_id: record.id, payee_id: intent.subjectId ?? undefined },
       });
-    noteOwnRecord(context, record, { status: isReversal ? "reversed" : "completed", statusAtMs: line.atMs });
+    // A person can say that a debit for another sum is this payout.
+    const amountCents = payouts.length === 1 ? Math.abs(line.amountCents) : intent.amountCents;
+    noteOwnRecord(
+      context,
+      { ...record, amountCents },
+      { status: isReversal ? "reversed" : "completed", statusAtMs: line.atMs },
+    );
     storeMovement(context, {
       ...line,
       id: record.id,
       isReversal,
       type: "payout",
-      amountCents: isReversal ? intent.amountCents : -intent.amountCents,
+      amountCents: isReversal ? amountCents : -amountCents,
       party: intent.preview.payee?.name ?? "",
       reference: intent.preview.reference,
       intentId: intent.id,
@@ -59,9 +69,21 @@ function around(context: Lifecycle, line: MovementRow): { payout: Filed; shown: 
   );
 }
 
-function couldBe(line: MovementRow, { record, intent }: Filed): boolean {
-  const isUnexplained = line.type === "bank_debit" || line.type === "bank_credit";
-  return isUnexplained && intent.amountCents === Math.abs(line.amountCents) && canShow(line.amountCents, record);
+function couldBe({ type, amountCents, reference }: MovementRow, { record }: Filed): boolean {
+  const isLike =
+    record.amountCents === Math.abs(amountCents) || (amountCents < 0 && reference.toUpperCase().includes(record.id));
+  return (type === "bank_debit" || type === "bank_credit") && isLike && canShow(amountCents, record);
+}
+
+/** Gives the debits that could be a line of this file. One paid by hand may have gone a few days early. */
+export function possibleDebits(context: Lifecycle, { day }: FileRow): (payout: Filed) => MovementRow[] {
+  const period = sastPeriod({ from: addDays(day, -EARLY_BY_DAYS), to: addDays(day, MATCHED_WITHIN_DAYS) });
+  const debits = [...movementsDuring(context, period).filter(({ type }) => type === "bank_debit")];
+  const byAmount = Map.groupBy(debits, ({ amountCents }) => -amountCents);
+  const byCode = Map.groupBy(debits, ({ reference }) => codesIn(reference)[0]);
+  return ({ record, intent }) => [
+    ...new Set([...(byCode.get(record.id) ?? []), ...(byAmount.get(intent.amountCents) ?? [])]),
+  ];
 }
 
 export function listPayoutsForLine(
@@ -114,12 +136,14 @@ export function unmatchPayouts(
     if (!isReturn && payouts.some(({ record }) => record.status === "reversed"))
       return new Refusal("WRONG_STATE", "Another line is taken to be the return of one of these. Undo that first.");
     appendEntry(context, { type: "bank_line_marked", actor, line_id, detail: "ordinary" });
-    for (const { record } of payouts) {
-      noteOwnRecord(context, record, { status: isReturn ? "completed" : "submitted" });
+    for (const { record, intent } of payouts) {
+      const amountCents = isReturn ? record.amountCents : intent.amountCents;
+      noteOwnRecord(context, { ...record, amountCents }, { status: isReturn ? "completed" : "submitted" });
       if (!isReturn) forgetSettlement(context, record);
       const movement = findMovement(context, record, isReturn);
       if (movement) deleteMovement(context, movement);
     }
+    if (!isReturn) queryAgain(context, payouts);
     storeMovement(context, {
       ...line,
       type: isReturn ? "bank_credit" : "bank_debit",

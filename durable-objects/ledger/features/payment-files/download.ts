@@ -1,7 +1,6 @@
-import { randomInt } from "node:crypto";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
-import { carriesDate, CELLS, type FileLine, writePaymentFile } from "../../../../core/payouts/payment-file.ts";
-import { displayDate, sastDay, sastTime } from "../../../../core/values/calendar.ts";
+import { CELLS, type FileLine, writePaymentFile } from "../../../../core/payouts/payment-file.ts";
+import { sastDay } from "../../../../core/values/calendar.ts";
 import { newId, sha256Hex } from "../../../../core/values/credentials.ts";
 import { later } from "../../../../core/values/days.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
@@ -12,104 +11,27 @@ import { refuseIfFrozen } from "../../kernel/policy.ts";
 import { railDigest } from "../../kernel/rails.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { conclude } from "../../lifecycle/conclude.ts";
-import { dayOf } from "../../lifecycle/days.ts";
 import { sendOf } from "../../lifecycle/due.ts";
 import { commitToSend } from "../../lifecycle/execute.ts";
 import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import { termsAsGiven } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { findIntent, linesOf, loadIntent } from "../../lifecycle/store.ts";
+import { linesOf, loadIntent } from "../../lifecycle/store.ts";
 import { expireLapsedIntents } from "../../lifecycle/transitions.ts";
 import { mainAccount, ownBankAccount } from "../business/index.ts";
-import { findPayee, payableNow, type PayoutTerms } from "../payouts/index.ts";
+import { findPayee, type PayoutTerms } from "../payouts/index.ts";
+import { newCode } from "./codes.ts";
 import { watchForDebits } from "./missing.ts";
+import { findWhole, nextLines, refuseIfUnpayable } from "./next.ts";
 import type { FileRow } from "./schema.ts";
-import { type Filed, filedUnder, fileLayout, filesOf, isOpen, linesIn, outline, saveFile } from "./store.ts";
+import { type Filed, fileLayout, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
 
 // A file is the bank rail's send. No network is crossed, so the checks and the send are one transaction.
-
-// No vowels, so that a code is no word on a statement.
-const CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
-const CODE_LENGTH = 6;
-export const CODE = new RegExp(`RG[${CODE_LETTERS}]{${CODE_LENGTH}}`, "g");
 
 const AGAIN = "This was downloaded before. If that file was imported, importing this one pays everybody twice.";
 
 type Download = ActionOutput<"download_file">;
-
-function newCode(context: Lifecycle): string {
-  const code = `RG${Array.from({ length: CODE_LENGTH }, () => CODE_LETTERS[randomInt(CODE_LETTERS.length)]).join("")}`;
-  return filedUnder(context, code) ? newCode(context) : code;
-}
-
-/** The run that a line is in, or else itself. */
-function findWhole(context: Lifecycle, caller: Caller, intentId: string): Intent | Refusal {
-  const intent = findIntent(context, caller, intentId);
-  if (intent instanceof Refusal) return intent;
-  const whole = loadIntent(context, intent.batchId ?? intent.id);
-  const hasFile = whole.rail === "bank" && context.kinds[whole.kind].is !== "local";
-  return hasFile
-    ? whole
-    : new Refusal("WRONG_STATE", "This is not paid from the business's own bank, so it has no file.");
-}
-
-function approvedIn(context: Lifecycle, whole: Intent): Intent[] {
-  const all = isGroup(context, whole) ? linesOf(context, whole.id, ["approved"]) : [whole];
-  return all.filter((each) => each.state === "approved" && goesByFile(context, each));
-}
-
-function refuseIfUnpayable(context: Lifecycle, { subjectId }: Intent): Refusal | undefined {
-  const payee = payableNow(context, subjectId ?? "");
-  return payee instanceof Refusal ? payee : undefined;
-}
-
-/** The lines of the earliest day, less those whose payee cannot be paid yet. Undefined if none waits. */
-function nextLines(context: Lifecycle, whole: Intent): { day: string; lines: Intent[] } | Refusal | undefined {
-  const waiting = approvedIn(context, whole);
-  const ready = waiting.filter((line) => !refuseIfUnpayable(context, line));
-  const [day] = ready.map((line) => dayOf(context, line)).toSorted();
-  if (day === undefined) return waiting[0] && whyNotReady(context, waiting[0]);
-  if (day > sastDay(context.clock()) && !carriesDate(fileLayout(context))) {
-    return new Refusal("WRONG_STATE", `Your bank's file has no date in it, so this one is due on ${displayDate(day)}.`);
-  }
-  return { day, lines: ready.filter((line) => dayOf(context, line) === day) };
-}
-
-function whyNotReady(context: Lifecycle, line: Intent): Refusal {
-  const { code, message, details } = refuseIfUnpayable(context, line) ?? new Refusal("WRONG_STATE");
-  if (code === "NOT_FOUND") return new Refusal("PAYEE_COOLING_OFF", "Its new payees are being added.");
-  const wait =
-    details.retry_at && `A new account has to wait, so the file is ready at ${sastTime(Date.parse(details.retry_at))}.`;
-  return new Refusal(code, wait ?? message, details);
-}
-
-export function getFiles(
-  context: Lifecycle,
-  caller: Caller,
-  { intent_id }: ActionInput<"get_files">,
-): ActionOutput<"get_files"> | Refusal {
-  const whole = findWhole(context, caller, intent_id);
-  if (whole instanceof Refusal) return whole;
-  const next = nextLines(context, whole);
-  return {
-    format: fileLayout(context).format,
-    ...(next instanceof Refusal
-      ? { why_not_yet: next.message }
-      : { next: next && { date: next.day, count: next.lines.length, amount_zar: toRands(sumCents(next.lines)) } }),
-    files: filesOf(context, whole.id).map((file) => {
-      const lines = linesIn(context, file);
-      return {
-        file_id: file.id,
-        date: file.day,
-        count: lines.length,
-        amount_zar: toRands(sumCents(lines.map(({ intent }) => intent))),
-        downloads: file.downloads,
-        open: lines.filter(isOpen).map((line) => outline(line, file)),
-      };
-    }),
-  };
-}
 
 class Stopped extends Error {
   constructor(readonly refusal: Refusal) {
@@ -219,7 +141,8 @@ function write(context: Lifecycle, { actor }: Caller, file: FileRow): Download {
     day: later(file.day, sastDay(context.clock())),
     lines,
   };
-  const text = writePaymentFile(fileLayout(context), content);
+  const layout = fileLayout(context);
+  const text = writePaymentFile(layout, content);
   const { downloads } = saveFile(context, { ...file, downloads: file.downloads + 1 });
   const warning = downloads > 1 ? AGAIN : undefined;
   appendEntry(context, {
@@ -235,6 +158,9 @@ function write(context: Lifecycle, { actor }: Caller, file: FileRow): Download {
   return {
     file: text,
     file_name: `randgate-${context.environment}-${content.day}-${file.codes[0]}.csv`,
+    format: layout.format,
+    date: content.day,
+    amount_zar: toRands(sumCents(lines)),
     warning,
     lines: lines.map((line) => ({
       name: line.name,

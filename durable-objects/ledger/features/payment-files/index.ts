@@ -1,7 +1,8 @@
 import { HOUR_MS } from "../../../../core/values/calendar.ts";
 import type { Feature } from "../feature.ts";
 import { listPayoutsForLine, matchPayout, unmatchPayouts } from "./debits.ts";
-import { downloadFile, getFiles } from "./download.ts";
+import { downloadFile } from "./download.ts";
+import { getFiles } from "./view.ts";
 import { CHECK_DEBITS, checkDebits } from "./missing.ts";
 import { fileLayout, setFileLayout } from "./store.ts";
 import { claimsOfWithdrawal, withdrawPayouts } from "./withdraw.ts";

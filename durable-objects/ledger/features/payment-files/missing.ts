@@ -5,7 +5,7 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { SYSTEM } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { type FileRow, paymentFiles } from "./schema.ts";
-import { isOpen, linesIn, saveFile } from "./store.ts";
+import { type Filed, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
 
 export const CHECK_DEBITS = "check_debits";
 
@@ -16,15 +16,27 @@ export function watchForDebits({ schedule }: Lifecycle, { id, day }: FileRow): v
   schedule.add({ task: CHECK_DEBITS, subject: id, lane: CHECK_DEBITS }, startOfSastDayMs(day) + STATEMENT_DUE_AFTER_MS);
 }
 
+function query(context: Lifecycle, { intent }: Filed): void {
+  appendEntry(context, {
+    type: "debit_missing",
+    actor: SYSTEM,
+    intent_id: intent.id,
+    amount_zar: toRands(intent.amountCents),
+  });
+}
+
 function queryOpenLines(context: Lifecycle, file: FileRow): void {
   saveFile(context, { ...file, isChecked: true });
-  for (const { intent } of linesIn(context, file).filter(isOpen))
-    appendEntry(context, {
-      type: "debit_missing",
-      actor: SYSTEM,
-      intent_id: intent.id,
-      amount_zar: toRands(intent.amountCents),
-    });
+  for (const line of linesIn(context, file).filter(isOpen)) query(context, line);
+}
+
+/** For payouts of one file, whose debit turns out to be something else. */
+export function queryAgain(context: Lifecycle, payouts: Filed[]): void {
+  const [first] = payouts;
+  const file =
+    first &&
+    filesOf(context, first.intent.batchId ?? first.intent.id).find(({ codes }) => codes.includes(first.record.id));
+  if (file?.isChecked) for (const payout of payouts) query(context, payout);
 }
 
 export async function checkDebits(context: Lifecycle, fileId: string): Promise<boolean> {

@@ -7,8 +7,8 @@ import { appendEntry } from "../../kernel/chain.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
+import { codesIn } from "./codes.ts";
 import { canShow, showPayouts } from "./debits.ts";
-import { CODE } from "./download.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
 
@@ -44,9 +44,8 @@ class Debits {
   }
 
   explain(line: Line): Explanation | undefined {
-    const codes = line.description.toUpperCase().match(CODE) ?? [];
-    const [payout] = codes.flatMap((code) => filedUnder(this.context, code) ?? []);
-    const isItsSum = payout?.intent.amountCents === Math.abs(line.amountCents);
+    const [payout] = codesIn(line.description).flatMap((code) => filedUnder(this.context, code) ?? []);
+    const isItsSum = payout?.record.amountCents === Math.abs(line.amountCents);
     if (payout && isItsSum) return this.#showsOrDoubles(line, [payout]);
     // One debit for a whole file may bear the reference of its first line.
     const whole = line.amountCents < 0 ? this.#wholeFor(line, payout) : undefined;

@@ -13,7 +13,7 @@ export function noSuchPayment(): Refusal {
 /** The rail on record, or for a payment made outside Randgate the one that knows its id. */
 export async function railOfPayment(context: Services, paymentId: string): Promise<RailConnection | Refusal> {
   const [record] = recordsUnder(context, { id: paymentId });
-  if (record) return railNamed(context, record.rail);
+  if (record) return record.rail === "bank" ? noSuchPayment() : railNamed(context, record.rail);
   if (context.rails.size === 0) return noRails();
 
   const candidates = [...context.rails.values()].filter(

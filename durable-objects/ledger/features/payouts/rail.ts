@@ -4,7 +4,7 @@ import type { PayoutRail } from "../../../../providers/rails/contract/payouts.ts
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import type { Route } from "../../lifecycle/kind.ts";
 import { ownBankAccount } from "../business/index.ts";
-import { railWith } from "../../kernel/rails.ts";
+import { railNamed, railWith } from "../../kernel/rails.ts";
 import type { Kernel } from "../../kernel/services.ts";
 
 /** The provider's float, unless the business's own bank is asked for, or is all that there is. */
@@ -12,9 +12,9 @@ export function payoutRoute(
   context: Kernel,
   { rail }: { idempotency_key?: string; rail?: AnyRail } = {},
 ): Route | Refusal {
+  if (rail !== undefined && rail !== "bank") return railNamed(context, rail);
   const provider = railWith(context, "payouts");
-  const hasNoProvider = provider instanceof Refusal && !hasBrokenRail(context);
-  if (rail === undefined ? !hasNoProvider : rail !== "bank") return provider;
+  if (rail === undefined && (!(provider instanceof Refusal) || hasBrokenRail(context))) return provider;
   const account = ownBankAccount(context);
   if (account !== undefined) return { account };
   const how = "To pay from the business's own bank, an owner names its account under More, Your business.";

@@ -83,7 +83,12 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
 }
 
 /** The oldest first, so that an earlier credit is the one that pays an invoice. */
-function plan(context: Lifecycle, added: Line[], booked: MovementRow[], explain: (line: Line) => Explanation | undefined): Planned[] {
+function plan(
+  context: Lifecycle,
+  added: Line[],
+  booked: MovementRow[],
+  explain: (line: Line) => Explanation | undefined,
+): Planned[] {
   const [transfers, matcher] = [transferJudge(booked), new Matcher(context)];
   const judged = added
     // Within a day, a debit comes before its return.

@@ -9,22 +9,46 @@ import { dayOf, dueAtMs } from "../../lifecycle/days.ts";
 import { refuseIfOverLimit } from "../../lifecycle/limits.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { loadIntent, waitingIntents } from "../../lifecycle/store.ts";
+import { intentsAbout, loadIntent, waitingIntents } from "../../lifecycle/store.ts";
 import { getBalance, payableNow, waitingToLeave } from "../payouts/index.ts";
 
-// On the day before, the owner is told of what would stop a payout, while there is time to put it right.
+// On the day before, and when its payee changes, the owner is told of what would stop a payout, while there is time to put it right.
 
 export const FORESEE = "foresee_day";
 
-export function bookForesight(context: Kernel, { type, operation, intent_id = "" }: AuditEntry): void {
-  const intent =
-    type === "intent_approved" && operation === "create_payout" ? loadIntent(context, intent_id) : undefined;
-  const day = intent?.preview.pay_on;
-  if (!intent || day === undefined) return;
-  context.schedule.add(
-    { task: FORESEE, subject: day, lane: FORESEE },
-    Math.max(context.clock(), dueAtMs(intent) - DAY_MS),
-  );
+export const FORESEE_PAYEE = "foresee_payee";
+
+export function bookForesight(context: Kernel, { type, operation, intent_id = "", payee_id }: AuditEntry): void {
+  const book = (task: string, subject: string | undefined, atMs = 0): void => {
+    if (subject) context.schedule.add({ task, subject, lane: FORESEE }, Math.max(context.clock(), atMs));
+  };
+  if (type === "payee_disabled" || type === "payee_erased") book(FORESEE_PAYEE, payee_id);
+  if (type === "intent_executed" && operation === "add_payee")
+    book(FORESEE_PAYEE, loadIntent(context, intent_id).preview.replaces?.payee_id);
+  if (type === "intent_approved" && operation === "create_payout") {
+    const intent = loadIntent(context, intent_id);
+    book(FORESEE, intent.preview.pay_on, dueAtMs(intent) - DAY_MS);
+  }
+}
+
+function warn(context: Lifecycle, { id, preview }: Intent, detail: string | undefined): void {
+  if (detail)
+    appendEntry(context, {
+      type: "payout_at_risk",
+      actor: SYSTEM,
+      intent_id: id,
+      amount_zar: preview.amount_zar,
+      detail,
+    });
+}
+
+export async function foreseePayee(context: Lifecycle, payeeId: string): Promise<boolean> {
+  context.transact(() => {
+    for (const payout of intentsAbout(context, payeeId))
+      if (payout.state === "approved" && dueAtMs(payout) > context.clock())
+        warn(context, payout, whyNot(context, payout));
+  });
+  return true;
 }
 
 function whyNot(context: Lifecycle, payout: Intent): string | undefined {
@@ -47,17 +71,8 @@ export async function foresee(context: Lifecycle, day: string): Promise<boolean>
     ({ kind, state, preview }) => kind === "create_payout" && state === "approved" && preview.pay_on === day,
   );
   context.transact(() => {
-    for (const payout of due) {
-      const detail = whyNot(context, payout) ?? (payout.rail === "bank" ? undefined : ifShort);
-      if (detail)
-        appendEntry(context, {
-          type: "payout_at_risk",
-          actor: SYSTEM,
-          intent_id: payout.id,
-          amount_zar: payout.preview.amount_zar,
-          detail,
-        });
-    }
+    for (const payout of due)
+      warn(context, payout, whyNot(context, payout) ?? (payout.rail === "bank" ? undefined : ifShort));
   });
   return true;
 }

@@ -7,8 +7,16 @@ import { loadIntent } from "../../lifecycle/store.ts";
 import type { Feature } from "../feature.ts";
 import { outlineIntent } from "../intents/index.ts";
 import { upcomingDays, waitingToLeave } from "../payouts/index.ts";
-import { bookForesight, FORESEE, foresee } from "./foresee.ts";
-import { claimsOfRepeat, createRepeat, listRepeats, PROPOSE_REPEAT, proposeRepeat, stopRepeat } from "./repeats.ts";
+import { bookForesight, FORESEE, foresee, FORESEE_PAYEE, foreseePayee } from "./foresee.ts";
+import {
+  claimsOfRepeat,
+  createRepeat,
+  dismissRepeatProblem,
+  listRepeats,
+  PROPOSE_REPEAT,
+  proposeRepeat,
+  stopRepeat,
+} from "./repeats.ts";
 
 export { refusedRepeatCount } from "./repeats.ts";
 
@@ -31,10 +39,16 @@ function getUpcoming(context: Lifecycle, caller: Caller): ActionOutput<"get_upco
 
 /** What leaves on a later day, and what repeats. */
 export const upcomingFeature = {
-  operatorHandlers: { get_upcoming: getUpcoming, create_repeat: createRepeat, stop_repeat: stopRepeat },
+  operatorHandlers: {
+    get_upcoming: getUpcoming,
+    create_repeat: createRepeat,
+    dismiss_repeat_problem: dismissRepeatProblem,
+    stop_repeat: stopRepeat,
+  },
   claims: { create_repeat: claimsOfRepeat },
   tasks: {
     [FORESEE]: { run: foresee, backoffMs: [HOUR_MS] },
+    [FORESEE_PAYEE]: { run: foreseePayee, backoffMs: [HOUR_MS] },
     [PROPOSE_REPEAT]: { run: proposeRepeat, backoffMs: [MINUTE_MS, HOUR_MS] },
   },
   chainReaders: { bookForesight },

@@ -1,4 +1,4 @@
-import { count, eq, isNotNull } from "drizzle-orm";
+import { and, count, eq, isNotNull } from "drizzle-orm";
 import type { PlannedChange } from "../../../../core/audit/changes.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { CADENCE_LABELS } from "../../../../core/contract/operator/upcoming.ts";
@@ -143,6 +143,23 @@ export function createRepeat(
     context.schedule.add(workOf(repeat), proposeAtMs(repeat));
     return showRepeat(context, repeat);
   });
+}
+
+export function dismissRepeatProblem(
+  context: Lifecycle,
+  { actor }: Caller,
+  { repeat_id }: ActionInput<"dismiss_repeat_problem">,
+): Record<string, never> {
+  context.transact(() => {
+    const seen = context.db
+      .update(repeats)
+      .set({ problem: null })
+      .where(and(eq(repeats.id, repeat_id), isNotNull(repeats.problem)))
+      .returning()
+      .get();
+    if (seen) appendEntry(context, { type: "notice_dismissed", actor, repeat_id });
+  });
+  return {};
 }
 
 export function stopRepeat(
