@@ -51,7 +51,10 @@ function assessAct(context: Lifecycle, kind: RailKind | LocalKind, proposal: Pro
   const { input, facts } = proposal;
   const draft = draftOf(context, kind, proposal);
   if (draft instanceof Refusal) return draft;
-  const { digests, duplicates, hasBounced } = findDuplicates(context, proposal.kind, draft, kind.duplicateWindowMs);
+  const { digests, hasBounced, ...found } = findDuplicates(context, proposal.kind, draft, kind.duplicateWindowMs);
+  const duplicates = found.duplicates.filter(
+    ({ id, batchId, state }) => state === "failed" || !input.followsIds?.includes(batchId ?? id),
+  );
   const repeat = input.isRepeatJudged ? undefined : refuseIfDuplicate(duplicates, input.not_duplicate_of);
   const refusal = repeat ?? kind.check?.(context, draft.terms, facts);
   if (refusal) return refusal;

@@ -181,14 +181,15 @@ describe("a statement", () => {
     expect(await notices()).toMatchObject([{ why: "debit_missing", count: 2 }]);
   });
 
-  test("overrules a withdrawal", async () => {
+  test("overrules a withdrawal, and stops what was asked for again", async () => {
     const { agent, id, karoo, codes } = await downloadedRun();
     const intent_ids = await lineIds(id);
     await api("POST", "/payouts/withdraw", { intent_ids });
     expect(await agent.get(id)).toMatchObject({ outcome: "failed" });
-    expect(await agent.payout(karoo, "100", "INV-1")).toMatchObject({ status: "ok" });
+    const again = await agent.payout(karoo, "100", "INV-1");
     await statement([14, "-100.00", codes[0]]);
-    expect([await agent.get(id), await notices()]).toMatchObject([{ outcome: "part_paid" }, [{ why: "overruled" }]]);
+    expect(await agent.get(id)).toMatchObject({ outcome: "part_paid" });
+    expect([await notices(), await agent.get(again.intent_id)]).toMatchObject([[{ why: "overruled" }, { why: "dropped" }], { outcome: "cancelled" }]);
     expect(await api("POST", "/payouts/withdraw", { intent_ids })).toMatchObject({ code: "WRONG_STATE" });
     expect(await problemInExport(await exportText())).toBeUndefined();
   });

@@ -78,7 +78,9 @@ function couldBe({ type, amountCents, reference }: MovementRow, { record }: File
 /** Gives the debits that could be a line of this file. One paid by hand may have gone a few days early. */
 export function possibleDebits(context: Lifecycle, { day }: FileRow): (payout: Filed) => MovementRow[] {
   const period = sastPeriod({ from: addDays(day, -EARLY_BY_DAYS), to: addDays(day, MATCHED_WITHIN_DAYS) });
-  const debits = [...movementsDuring(context, period).filter(({ type }) => type === "bank_debit")];
+  const debits = movementsDuring(context, period)
+    .filter(({ type }) => type === "bank_debit")
+    .toArray();
   const byAmount = Map.groupBy(debits, ({ amountCents }) => -amountCents);
   const byCode = Map.groupBy(debits, ({ reference }) => codesIn(reference)[0]);
   return ({ record, intent }) => [

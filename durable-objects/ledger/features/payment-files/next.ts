@@ -7,7 +7,7 @@ import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findIntent, linesOf, loadIntent } from "../../lifecycle/store.ts";
-import { payableNow } from "../payouts/create-payout.ts";
+import { payableNow } from "../payouts/index.ts";
 import { fileLayout } from "./store.ts";
 
 // Which of a run's lines the next file would hold.

@@ -29,6 +29,8 @@ export const PROPOSE_REPEAT = "propose_repeat";
 
 // In the morning, with a weekend to spare for its approval.
 const PROPOSED_AHEAD_MS = 4 * DAY_MS - 8 * HOUR_MS;
+// As many weeks as the duplicate check looks back.
+const TURNS_THAT_MATCH = 14;
 const MOST_REPEATS = 200;
 const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSignedFor: true };
 
@@ -177,8 +179,19 @@ export function stopRepeat(
 }
 
 /** The key is the date's, so whatever is retried or restarted gives one proposal for it. */
+function keyOf(repeat: Repeat): string {
+  return `${repeat.id} ${nextDate(repeat)}`;
+}
+
+function earlierTurns(context: Lifecycle, repeat: Repeat): string[] {
+  const keys = Array.from({ length: Math.min(repeat.count, TURNS_THAT_MATCH) }, (_, back) =>
+    keyOf({ ...repeat, count: repeat.count - back - 1 }),
+  );
+  return [repeat.intentId, ...keys.flatMap((key) => proposalUnder(context, key)?.id ?? [])];
+}
+
 async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Promise<Refusal | undefined> {
-  const [original, idempotency_key] = [loadIntent(context, repeat.intentId), `${repeat.id} ${date}`];
+  const [original, idempotency_key] = [loadIntent(context, repeat.intentId), keyOf(repeat)];
   const lines = payoutsOf(context, repeat).map((payout) => ({
     payee_id: payout.subjectId,
     amount_zar: toRands(payout.amountCents),
@@ -189,6 +202,7 @@ async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Pro
     pay_on: date < sastDay(context.clock()) ? undefined : date,
     rail: original.rail,
     isRepeatJudged: true as const,
+    followsIds: earlierTurns(context, repeat),
     ...(isGroup(context, original) ? { lines, reference: original.preview.reference, ask_allowance: true } : lines[0]),
   };
   const refused = proposalUnder(context, idempotency_key)

@@ -22,6 +22,7 @@ import { knownTo } from "./known.ts";
 export interface RunInput extends InputOf<"create_payout_batch"> {
   /** For one that a person has set to repeat. Its earlier lines warn, and refuse nothing. */
   isRepeatJudged?: true;
+  followsIds?: string[];
   /** For a file that the owner has reviewed. */
   upload?: {
     /** Of each line, in the file. */
@@ -92,7 +93,7 @@ export function assessRun(context: Lifecycle, connection: Route, input: RunInput
     return new Refusal(overPeriod.code, `${overPeriod.message} ${ASK_ALLOWANCE}.`, overPeriod.details);
   const needsAllowance = overPeriod !== undefined || tooLarge.length > 0;
 
-  const lines = assessLines(context, connection, payments);
+  const lines = assessLines(context, connection, payments, input.followsIds);
   const warnings = [
     ...(needsAllowance ? ["This run is over the limits on money out. Only an owner can allow it, once."] : []),
     ...(upload?.notes ?? []).map((note) => maskErrorText(note, context.known)),
@@ -119,7 +120,7 @@ function problemIfTooLarge(context: Lifecycle, { row, line }: Payment): CodedPro
 }
 
 /** The new payees come first. */
-function assessLines(context: Lifecycle, connection: Route, payments: Payment[]): Assessed[] {
+function assessLines(context: Lifecycle, connection: Route, payments: Payment[], followsIds?: string[]): Assessed[] {
   const assessLine = (
     row: number,
     kind: "add_payee" | "create_payout",
@@ -152,7 +153,7 @@ function assessLines(context: Lifecycle, connection: Route, payments: Payment[])
     const assessed = assessLine(
       row,
       "create_payout",
-      { payee_id: facts.id, amount_zar, reference, pay_on },
+      { payee_id: facts.id, amount_zar, reference, pay_on, followsIds },
       { payee: facts },
     );
     assessed.row.preview.warnings.push(...warnings);
