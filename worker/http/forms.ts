@@ -11,6 +11,8 @@ export const PAGE_FIELD = "_page";
 /** Starts the name of each value that is carried through another page, on its way back to its form. */
 export const KEPT_PREFIX = "_kept.";
 
+export const PROOF_FIELD = "proof";
+
 function only(fields: Iterable<[string, string]>, keeps: (name: string, value: string) => boolean): URLSearchParams {
   return new URLSearchParams([...fields].filter((field) => keeps(...field)));
 }
@@ -27,7 +29,12 @@ export async function readSent(c: RequestContext): Promise<URLSearchParams> {
 }
 
 export async function readFormFields(c: RequestContext): Promise<URLSearchParams> {
-  return only(await readSent(c), (name) => !name.startsWith("_"));
+  return only(await readSent(c), (name) => !name.startsWith("_") && name !== PROOF_FIELD);
+}
+
+/** A passkey's answer, which comes with the form that it signs for. */
+export async function readProof(c: RequestContext): Promise<string | undefined> {
+  return (await readSent(c)).get(PROOF_FIELD) ?? undefined;
 }
 
 /** The fields of a posted form. Those left blank are absent. */

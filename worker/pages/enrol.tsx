@@ -6,7 +6,7 @@ import type { RefusalResult } from "../../core/vocabulary/refusal.ts";
 import { tryJson } from "../../core/vocabulary/try-json.ts";
 import type { EnrolmentOffer } from "../../durable-objects/ledger/rpc.ts";
 import { type App, namedOrigin, originOf, type RequestContext } from "../http/context.ts";
-import { readForm } from "../http/forms.ts";
+import { readForm, readProof } from "../http/forms.ts";
 import { addressOf } from "./parts/attempts.ts";
 import { deviceOf } from "./parts/devices.ts";
 import { Field, Form } from "./parts/form.tsx";
@@ -72,7 +72,7 @@ const Offer: FC<{ offer: EnrolmentOffer; code: string; name: string | undefined 
 
 // Opening a link uses nothing up, so a chat's link preview does no harm.
 async function enrol(c: RequestContext, form: Record<string, string | undefined>): Promise<Response> {
-  const { name, proof } = form;
+  const [{ name }, proof] = [form, await readProof(c)];
   const code = form.code?.trim();
   const askForSecret = (refusal?: RefusalResult): Promise<Response> =>
     showPlainPage(c, { environment: "production", title: "Become the owner" }, <SecretForm />, refusal);
@@ -83,7 +83,7 @@ async function enrol(c: RequestContext, form: Record<string, string | undefined>
   const { title, next } = PURPOSES[offer.purpose];
   const showOffer = (refusal?: RefusalResult): Promise<Response> =>
     showPlainPage(c, { environment: "production", title }, <Offer offer={offer} code={code} name={name} />, refusal);
-  if (proof === undefined) return showOffer();
+  if (!proof) return showOffer();
 
   const session = await ledger.enrol({
     code,

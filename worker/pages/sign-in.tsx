@@ -8,7 +8,7 @@ import { type Environment, ENVIRONMENTS } from "../../core/values/environment.ts
 import { isLoopback } from "../../core/values/loopback.ts";
 import { Refusal, type RefusalResult } from "../../core/vocabulary/refusal.ts";
 import { type App, namedOrigin, originOf, type RequestContext } from "../http/context.ts";
-import { KEPT_PREFIX, PAGE_FIELD, readForm, readKept } from "../http/forms.ts";
+import { KEPT_PREFIX, PAGE_FIELD, readForm, readKept, readProof } from "../http/forms.ts";
 import { addressOf, BACK_PATH, ownPage, sentForm } from "./parts/attempts.ts";
 import { Carried, Field, Form } from "./parts/form.tsx";
 import { PasskeyForm, postedProof } from "./parts/passkey-form.tsx";
@@ -117,7 +117,7 @@ async function signIn(
     startSandboxSession(c);
     return undefined;
   }
-  const proof = postedProof(form.proof);
+  const proof = postedProof(await readProof(c));
   if (!proof) return notPermitted("This needs a passkey.");
   const session = await c.env.LEDGER.getByName("production").signIn(proof);
   if (session.status !== "ok") return session;

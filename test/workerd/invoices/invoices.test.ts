@@ -211,6 +211,13 @@ describe("an invoice's address", () => {
     });
   });
 
+  test("in production an owner gives the business's name and account with a passkey", async () => {
+    const { owner } = await openProduction();
+    await owner.submit("/production/business/name", { name: "Kelp & Co" });
+    await owner.submit("/production/business/account", { name: "Kelp", bank: "fnb", account_number: "62001234567" });
+    expect(await productionChain("business_changed")).toHaveLength(2);
+  });
+
   test("in production its links go under the invoice's approval, which verify follows", async () => {
     const { owner } = await openProduction();
     const { copyable: key } = await owner.submit("/production/keys", {

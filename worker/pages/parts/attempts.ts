@@ -1,6 +1,6 @@
 import type { RefusalResult } from "../../../core/vocabulary/refusal.ts";
 import { originOf, type RequestContext } from "../../http/context.ts";
-import { FORM_FIELD, PAGE_FIELD, readSent } from "../../http/forms.ts";
+import { FORM_FIELD, PAGE_FIELD, PROOF_FIELD, readSent } from "../../http/forms.ts";
 import type { Attempt } from "./page-state.ts";
 
 // A form is shown again by asking for its own page from within the POST. What was typed is never stored.
@@ -26,7 +26,7 @@ export function addressOf(c: RequestContext): string {
 /** What was sent, with which form and page it came from. A passkey's proof is good only once, so it is left out. */
 export async function sentForm(c: RequestContext): Promise<URLSearchParams> {
   const values = await readSent(c);
-  values.delete("proof");
+  values.delete(PROOF_FIELD);
   if (!values.has(FORM_FIELD)) values.set(FORM_FIELD, addressOf(c));
   values.set(PAGE_FIELD, ownPage(c, values.get(PAGE_FIELD)) ?? addressOf(c));
   return values;

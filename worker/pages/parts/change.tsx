@@ -5,7 +5,7 @@ import type { IntentKindName } from "../../../core/vocabulary/intent.ts";
 import type { RefusalResult } from "../../../core/vocabulary/refusal.ts";
 import type { Ceremony } from "../../../durable-objects/ledger/rpc.ts";
 import type { RequestContext } from "../../http/context.ts";
-import { KEPT_PREFIX, readFormFields } from "../../http/forms.ts";
+import { KEPT_PREFIX, readProof } from "../../http/forms.ts";
 import { addressOf, BACK_PATH, sentForm, showAgain } from "./attempts.ts";
 import { goTo } from "./confirmation.ts";
 import { Carried } from "./form.tsx";
@@ -38,14 +38,14 @@ export async function change<Name extends ActionName>(
   { done, said, isAlreadyDone, cancelWith, refused }: Next<Name>,
 ): Promise<Response> {
   const { environment, operator } = c.var.visit;
-  const proof = (await readFormFields(c)).get("proof");
+  const proof = await readProof(c);
   const ledger = c.env.LEDGER.getByName(environment);
   const answerRefusal = async (refusal: RefusalResult): Promise<Response> => {
     if (typeof done === "string" && (await isAlreadyDone?.(refusal))) return goTo(c, done, said);
     return refused ? refused(refusal) : showAgain(c, refusal);
   };
 
-  if (environment === "production" && proof === null) {
+  if (environment === "production" && proof === undefined) {
     const prepared = await ledger.prepare(operator, action, input);
     if (prepared.status !== "ok") return answerRefusal(prepared);
     if (prepared.ceremony) return askForPasskey(c, prepared.ceremony, cancelWith);

@@ -1,6 +1,7 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import { type Proof, proof } from "../../../core/audit/statement.ts";
 import { tryJson } from "../../../core/vocabulary/try-json.ts";
+import { PROOF_FIELD } from "../../http/forms.ts";
 import { MainAction } from "./buttons.tsx";
 
 interface Props {
@@ -36,7 +37,7 @@ export const PasskeyForm: FC<PropsWithChildren<Props>> = ({
     data-renew={renew}
   >
     {children}
-    <input type="hidden" name="proof" />
+    <input type="hidden" name={PROOF_FIELD} />
     <p class="notice bad" role="alert" hidden />
     <noscript>Passkeys need JavaScript.</noscript>
     <MainAction>
@@ -46,6 +47,6 @@ export const PasskeyForm: FC<PropsWithChildren<Props>> = ({
   </form>
 );
 
-export function postedProof(text: string | null | undefined): Proof | undefined {
+export function postedProof(text: string | undefined): Proof | undefined {
   return proof.safeParse(tryJson(text ?? "")).data;
 }
