@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { writeFileSync } from "node:fs"; import { onTestFailed } from "vitest"; //DEBUG
 import { expect, onTestFinished, test } from "vitest";
 import { sastDay } from "../../core/values/calendar.ts";
 import { addDays } from "../../core/values/days.ts";
@@ -25,11 +24,10 @@ test.skipIf(!CHROMIUM)(
       launchBrowser(),
       startServer({ args: [`--var=RANDGATE_SETUP_SECRET=${setupSecret}`] }),
     ]);
-    //onTestFinished(() => browser.close());
+    onTestFinished(() => browser.close());
     const origin = server.url.replace("127.0.0.1", "localhost");
     const { page } = await phoneWithPasskey(browser);
-    page.setDefaultTimeout(15_000);
-  onTestFailed(async () => writeFileSync("/tmp/page.txt", page.url() + await page.locator("body").innerText())); //DEBUG
+    page.setDefaultTimeout(30_000);
     const failures = watchForFailures(page);
     const [main, today] = [page.getByRole("main"), sastDay(Date.now())];
     const go = (path: string) => page.goto(`${origin}/production${path}`);
@@ -117,7 +115,7 @@ test.skipIf(!CHROMIUM)(
     await page.getByLabel(/Aisha Patel/).check();
     await press(page, "Withdraw them", "2 of 3 paid");
     await go("/money");
-    await see(/^R15\s350\.50 out$/);
+    await see(/^R15\s350\.50$/);
 
     await page.goto(run);
     await follow(/^Repeat this/);

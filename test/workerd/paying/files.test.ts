@@ -189,7 +189,10 @@ describe("a statement", () => {
     const again = await agent.payout(karoo, "100", "INV-1");
     await statement([14, "-100.00", codes[0]]);
     expect(await agent.get(id)).toMatchObject({ outcome: "part_paid" });
-    expect([await notices(), await agent.get(again.intent_id)]).toMatchObject([[{ why: "overruled" }, { why: "dropped" }], { outcome: "cancelled" }]);
+    expect([await notices(), await agent.get(again.intent_id)]).toMatchObject([
+      [{ why: "overruled" }, { why: "dropped" }],
+      { outcome: "cancelled" },
+    ]);
     expect(await api("POST", "/payouts/withdraw", { intent_ids })).toMatchObject({ code: "WRONG_STATE" });
     expect(await problemInExport(await exportText())).toBeUndefined();
   });

@@ -145,7 +145,7 @@ export async function showLine(c: RequestContext, line_id: string): Promise<Resp
         <OutsideText title="On the bank statement">
           <Fact label="Description" value={<q>{line.reference}</q>} />
         </OutsideText>
-        <LinePayouts visit={view} lineId={line_id} isCredit={toCents(line.amount_zar) > 0} payouts={payouts} />
+        <LinePayouts visit={view} lineId={line_id} isCredit={!line.amount_zar.startsWith("-")} payouts={payouts} />
         {line.matched.length > 0 ? (
           <>
             <h2>It paid</h2>
