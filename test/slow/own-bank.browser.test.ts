@@ -122,7 +122,7 @@ test.skipIf(!CHROMIUM)(
     await page.getByLabel("The next is on").fill(addDays(today, 28));
     await expectUsable(page);
     await press(page, "Repeat it", "Every month");
-    await see(/^R15\s350\.50$/);
+    await see(/^R21\s750\.50$/);
     await follow(/^Stop repeating/);
     await tap(page, "Stop repeating");
     await see("Nothing repeats");

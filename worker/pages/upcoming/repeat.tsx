@@ -19,8 +19,8 @@ export async function showRepeatForm(c: RequestContext, intent_id: string): Prom
       <h1>Repeat this</h1>
       <IntentRows visit={view} items={[outlineOf(intent)]} />
       <p>
-        A few days before each date, Randgate asks for the same amounts, to the same payees. Each time needs its own
-        approval, unless a standing approval covers it.
+        A few days before each date, Randgate asks for the same amounts, to the same payees, also any that failed this
+        time. Each time needs its own approval, unless a standing approval covers it.
       </p>
       <Choices
         type="radio"
