@@ -225,7 +225,7 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     await tap(page, link("ORDER-77"));
     await expectToSee("as by a web shop");
 
-    await page.goto(at("/spending"));
+    await page.goto(at("/money"));
     await tap(page, link("This year"));
     for (const by of ["Day", "Month", "Kind", "Who"]) {
       await field("Split by").selectOption(by);

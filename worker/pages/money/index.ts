@@ -12,5 +12,4 @@ export { Glance } from "./totals.tsx";
 export const moneyPages = new Hono<App>()
   .get("/money", showMoney)
   .get("/money/movements", showMovements)
-  .post(CHECK_PATH, checkBooks)
-  .get("/spending", (c) => c.redirect(`/${c.var.visit.environment}/money`, 303));
+  .post(CHECK_PATH, checkBooks);
