@@ -50,4 +50,8 @@ export const records = sqliteTable(
 export type RailRecord = typeof records.$inferSelect;
 
 /** Other ids by which a rail's webhooks name a record. */
-export const aliases = sqliteTable("aliases", { alias: text().primaryKey(), recordId: text().notNull() });
+export const aliases = sqliteTable(
+  "aliases",
+  { alias: text().notNull(), rail: text().$type<RailName>().notNull(), recordId: text().notNull() },
+  (table) => [primaryKey({ columns: [table.alias, table.rail] })],
+);

@@ -36,7 +36,7 @@ export function watchRecord(
     .values({ ...seen, rail, intentId, intentSeq, settledAtMs, changedAtMs })
     .onConflictDoUpdate({ target: KEY, set: { intentId, intentSeq } })
     .run();
-  storeAliases(context, seen.id, aliases);
+  storeAliases(context, { rail, id: seen.id }, aliases);
   const { afterMs, skipped } = seen.status === "unpaid" ? FIRST_POLL_OF_LINK : FIRST_POLL;
   context.schedule.add(pollOf(rootOf({ ...seen, rail })), changedAtMs + afterMs, skipped);
 }
@@ -49,7 +49,7 @@ export function noteSighting(
   details: Partial<AuditEvent>,
 ): boolean {
   const { type, id, parentId, status, amountCents, detail, moneyReceived = null, timesPaid = null } = sighting;
-  storeAliases(context, id, sighting.aliases);
+  storeAliases(context, { rail, id }, sighting.aliases);
   const stored = findRecord(context, { rail, id });
   const facts = { status, amountCents, moneyReceived, timesPaid };
   if (stored && Object.entries(facts).every(([name, value]) => Reflect.get(stored, name) === value)) return false;

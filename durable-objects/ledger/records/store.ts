@@ -54,12 +54,22 @@ export function rootOf({ rail, id, parentId }: RecordKey & { parentId?: string |
   return { rail, id: parentId ?? id };
 }
 
-export function storeAliases({ db }: Services, recordId: string, names: string[] = []): void {
-  for (const alias of names) db.insert(aliases).values({ alias, recordId }).onConflictDoNothing().run();
+export function storeAliases({ db }: Services, { rail, id: recordId }: RecordKey, names: string[] = []): void {
+  for (const alias of names.filter((name) => name !== recordId))
+    db.insert(aliases).values({ alias, rail, recordId }).onConflictDoNothing().run();
+}
+
+/** The record for which this is another id. */
+export function recordAliased(context: Services, { rail, id }: RecordKey): RailRecord | undefined {
+  const aliased = context.db
+    .select()
+    .from(aliases)
+    .where(and(eq(aliases.alias, id), eq(aliases.rail, rail)))
+    .get();
+  return aliased && findRecord(context, { rail, id: aliased.recordId });
 }
 
 /** What a rail means by this id. */
 export function recordNamed(context: Services, key: RecordKey): RailRecord | undefined {
-  const aliased = context.db.select().from(aliases).where(eq(aliases.alias, key.id)).get();
-  return findRecord(context, key) ?? (aliased && findRecord(context, { ...key, id: aliased.recordId }));
+  return findRecord(context, key) ?? recordAliased(context, key);
 }

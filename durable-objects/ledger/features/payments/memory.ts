@@ -49,19 +49,28 @@ export function ownLink(context: Services, payment: RecordKey): OwnLink | undefi
 }
 
 /** Webhooks come in any order, so a report replaces only an older one. */
-export function storeReport(context: Services, paymentId: string, report: Report): void {
+export function storeReport(context: Services, payment: RecordKey, report: Report): void {
   const { id, atMs } = report;
   context.db
     .insert(reports)
-    .values({ id, paymentId, atMs, report })
-    .onConflictDoUpdate({ target: reports.id, set: { atMs, report }, setWhere: lte(reports.atMs, atMs) })
+    .values({ id, rail: payment.rail, paymentId: payment.id, atMs, report })
+    .onConflictDoUpdate({
+      target: [reports.id, reports.rail],
+      set: { atMs, report },
+      setWhere: lte(reports.atMs, atMs),
+    })
     .run();
-  if (report.kind === "charge") storeAliases(context, paymentId, [id]);
+  if (report.kind === "charge") storeAliases(context, payment, [id]);
 }
 
 /** The oldest first. */
-export function reportsOf({ db }: Services, paymentId: string): Report[] {
-  const rows = db.select().from(reports).where(eq(reports.paymentId, paymentId)).orderBy(asc(reports.atMs)).all();
+export function reportsOf({ db }: Services, { rail, id }: RecordKey): Report[] {
+  const rows = db
+    .select()
+    .from(reports)
+    .where(and(eq(reports.paymentId, id), eq(reports.rail, rail)))
+    .orderBy(asc(reports.atMs))
+    .all();
   return rows.map((row) => row.report);
 }
 
@@ -70,7 +79,7 @@ export function withMemory(context: Services, rail: Rail, answer: RailPayment): 
   const payment = { ...answer, rail: rail.name };
   const own = executedOn(context, payment);
   const nonceOf = (recordId: string): string | undefined => own.find((each) => each.recordId === recordId)?.nonce;
-  const reported = reportsOf(context, payment.id);
+  const reported = reportsOf(context, payment);
 
   const refunds = new Map<string, RailRefund>();
   for (const refund of rail.capabilities.hasRefundLookup ? payment.refunds : recordedRefunds(context, payment)) {

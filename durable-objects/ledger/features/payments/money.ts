@@ -30,7 +30,7 @@ export function moneyOf(context: Lifecycle, payment: Payment): Money[] {
   // A link that is paid again may be paid in another month.
   const repeats =
     outcome === "paid" && record?.timesPaid
-      ? reportsOf(context, id)
+      ? reportsOf(context, payment)
           .filter(({ kind }) => kind === "charge")
           .slice(1 - record.timesPaid)
       : [];

@@ -51,7 +51,7 @@ function noteChanges(context: Lifecycle, payment: Payment): void {
   );
   // A month's books need the date of each, and cannot ask a rail that has no list.
   for (const { atMs, ...charge } of isNews && count ? charges : []) {
-    if (atMs !== undefined) storeReport(context, id, { ...charge, kind: "charge", atMs });
+    if (atMs !== undefined) storeReport(context, payment, { ...charge, kind: "charge", atMs });
   }
   for (const refund of payment.refunds) {
     const sighting = { ...sightingOf(refund), parentId: id, statusAtMs: refund.statusAtMs };
@@ -70,7 +70,7 @@ export const PAYMENT_RECORDS: RecordType<Lifecycle> = {
   pollAtLeastMs: ({ capabilities }) => (capabilities.paysAfterEnd ? STATUSES.paid.pollForMs : 0),
   takeReport(context, payment, report) {
     const detail = report.kind === "refund" && report.detail && maskErrorText(report.detail, context.known);
-    storeReport(context, payment.id, detail ? { ...report, detail } : report);
+    storeReport(context, payment, detail ? { ...report, detail } : report);
     for (const intent of intentsOn(context, payment).filter(({ state }) => state === "unknown")) {
       context.schedule.add(recoveryOf(intent), context.clock());
     }
