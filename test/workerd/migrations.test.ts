@@ -19,6 +19,34 @@ function multiply(sql: SqlStorage, table: string, which: string, columns: Record
     from copies, (select * from ${table} where ${which} limit 1)`);
 }
 
+function migrate(sql: SqlStorage) {
+  return Object.values<string>(migrations.migrations)
+    .slice(RELEASED_MIGRATIONS)
+    .flatMap((migration) => migration.split("--> statement-breakpoint"))
+    .map((statement) => sql.exec(statement));
+}
+
+test("released aliases and reports take the rail of their payment, or of its refund", async () => {
+  await runInDurableObject(ledger(), async (_, { storage }) => {
+    const { sql } = storage;
+    await restoreReleasedStorage("sandbox", storage);
+    sql.exec(`
+      delete from aliases;
+      delete from reports;
+      insert into records (id, payment_id, rail, status, changed_at_ms)
+      values ('link', 'link', 'yoco', 'paid', 0), ('own', 'link', 'yoco', 'pending', 0), ('other', 'shop', 'peach', 'pending', 0);
+      insert into aliases values ('charge', 'link');
+      insert into reports values ('charge', 'link', 0, '{}'), ('other', 'shop', 0, '{}')`);
+    migrate(sql);
+    expect([...sql.exec("select alias, rail, record_id from aliases").raw()]).toEqual([["charge", "yoco", "link"]]);
+    expect([...sql.exec("select id, rail from reports order by id").raw()]).toEqual([
+      ["charge", "yoco"],
+      ["other", "peach"],
+    ]);
+    await storage.deleteAll();
+  });
+});
+
 test("a released Ledger of 10,000 payouts, each still polled, migrates within a free day's rows", async () => {
   await runInDurableObject(ledger(), async (_, { storage }) => {
     const { sql } = storage;
@@ -29,11 +57,7 @@ test("a released Ledger of 10,000 payouts, each still polled, migrates within a 
     multiply(sql, "records", "type = 'payout'", { id: payoutId, payment_id: payoutId, intent_id: intentId });
     multiply(sql, "due_work", "task = 'poll_record'", { subject: payoutId });
 
-    const cursors = Object.values<string>(migrations.migrations)
-      .slice(RELEASED_MIGRATIONS)
-      .flatMap((migration) => migration.split("--> statement-breakpoint"))
-      .map((statement) => sql.exec(statement));
-    const rowsWritten = cursors.reduce((rows, cursor) => rows + cursor.rowsWritten, 0);
+    const rowsWritten = migrate(sql).reduce((rows, cursor) => rows + cursor.rowsWritten, 0);
     expect(rowsWritten).toBeGreaterThan(INTENTS);
     expect(rowsWritten).toBeLessThan(MOST_ROWS_WRITTEN);
     const polled = "select count(*) from due_work where subject like 'stitch payout%' and lane = 'stitch reads'";
