@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { errorText, freeText, plain } from "../privacy/fields.ts";
 
-/** The last three are lines of a bank statement. A transfer is the business's own money changing places, which no total counts. */
-export const MOVEMENT_TYPES = ["payment", "refund", "payout", "bank_credit", "bank_debit", "transfer"] as const;
+/** A fee is a rail's. A transfer is the business's own money changing places, which no total counts. */
+export const MOVEMENT_TYPES = ["payment", "refund", "payout", "fee", "bank_credit", "bank_debit", "transfer"] as const;
 export type MovementType = (typeof MOVEMENT_TYPES)[number];
 
 /** In a summary, those past this many are one more item. */

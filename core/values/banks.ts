@@ -89,6 +89,10 @@ export function withoutPadding(bank: BankId | undefined, padded: string): string
   return digits.padStart(length ?? 0, "0");
 }
 
+export function universalBranchCode(bank: BankId): string {
+  return BANKS[bank].codes[0] ?? "";
+}
+
 /** A payer may bank where nobody can be paid. */
 export function bankLabel(id: string): string {
   return BY_ID.get(id)?.label ?? id.replace(/^za_/, "").replaceAll("_", " ").toUpperCase();

@@ -7,6 +7,7 @@ export const RAIL_LABELS = {
   ozow: "Ozow",
   peach: "Peach Payments",
   yoco: "Yoco",
+  paystack: "Paystack",
 };
 export type RailName = keyof typeof RAIL_LABELS;
 export const RAIL_NAMES = Object.keys(RAIL_LABELS) as readonly RailName[];

@@ -1,6 +1,6 @@
 import { activityFeature } from "./features/activity/index.ts";
 import { auditFeature } from "./features/audit/index.ts";
-import { booksFeature } from "./features/books/index.ts";
+import { booksFeature, settlementList } from "./features/books/index.ts";
 import { businessFeature } from "./features/business/index.ts";
 import { credentialsFeature } from "./features/credentials/index.ts";
 import { eventsFeature } from "./features/events/index.ts";
@@ -22,7 +22,7 @@ import { soonestLapseMs } from "./lifecycle/lapses.ts";
 import { LIFECYCLE_TASKS } from "./lifecycle/tasks.ts";
 import { poller } from "./records/poller.ts";
 
-const MONEY_LISTS = [paymentList, payoutList];
+const MONEY_LISTS = [paymentList, payoutList, settlementList];
 
 // The only wiring. A feature is one line here.
 const FEATURES = [

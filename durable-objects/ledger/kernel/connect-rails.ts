@@ -4,7 +4,7 @@ import { RAIL_NAMES, type RailName } from "../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { SANDBOX_RAIL_ORIGIN } from "../../../core/vocabulary/sandbox.ts";
 import type { Connection, Fetch } from "../../../providers/http/exchange.ts";
-import { openAccount } from "../../../providers/rails/accounts.ts";
+import { chosenForPayouts, openAccount } from "../../../providers/rails/accounts.ts";
 import type { RailAccount } from "../../../providers/rails/contract/declaration.ts";
 import { stitchAccount } from "../../../providers/rails/stitch/index.ts";
 import type { Bindings } from "../../bindings.ts";
@@ -17,7 +17,7 @@ export interface RailConnection extends RailAccount {
 }
 
 /** Every rail that has credentials, usable or not, in the order in which one becomes the default. */
-export type Rails = ReadonlyMap<RailName, RailConnection | Refusal>;
+export type Rails = ReadonlyMap<RailName, RailConnection | Refusal> & { readonly chosenForPayouts?: RailName };
 
 export function connectRails(bindings: Bindings, environment: Environment, clock: Clock): Rails {
   const through = (send: Fetch): Connection => ({ fetch: send, clock, sleep: (waitMs) => scheduler.wait(waitMs) });
@@ -32,7 +32,7 @@ export function connectRails(bindings: Bindings, environment: Environment, clock
     const sandbox = (): SandboxRailRpc => bindings.SANDBOX_RAIL.getByName("sandbox");
     rails.set("stitch", { ...stitchAccount(sandboxAccount(bindings), through(fetchFrom(sandbox))), sandbox });
   }
-  return rails;
+  return Object.assign(rails, { chosenForPayouts: chosenForPayouts(bindings, environment) });
 }
 
 export function usableRails(rails: Rails): RailConnection[] {

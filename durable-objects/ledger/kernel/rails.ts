@@ -34,9 +34,16 @@ export function defaultRail(context: Services): RailConnection | Refusal {
   return name === undefined ? noRails() : railNamed(context, name);
 }
 
-/** The first rail that has this part, or else why none can be used. */
+/**
+ * The rail that the settings choose for this part, even if it cannot be used. Without a choice it is the first that
+ * has the part switched on, or else why none can be used.
+ */
 export function railWith(context: Services, part: "payouts" | "mandates"): RailConnection | Refusal {
+  const chosen = part === "payouts" ? context.rails.chosenForPayouts : undefined;
+  if (chosen) return railNamed(context, chosen);
+  const hasIt = ({ rail }: RailConnection): boolean =>
+    rail[part] !== undefined && (part !== "payouts" || rail.capabilities.cannotPayOut === undefined);
   const unusable = [...context.rails.values()].find((each) => each instanceof Refusal);
-  const found = usableRails(context.rails).find(({ rail }) => rail[part]) ?? unusable;
+  const found = usableRails(context.rails).find(hasIt) ?? unusable;
   return found ?? (context.rails.size === 0 ? noRails() : new Refusal("RAIL_UNSUPPORTED", `No rail here has ${part}.`));
 }

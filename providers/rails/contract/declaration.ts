@@ -17,6 +17,8 @@ export interface RailDeclaration<Setting extends string = string> {
   settings: Record<Setting, "secret" | "plain">;
   /** Without this, any setting with its prefix turns it on. */
   turnedOnBy?: Setting[];
+  /** A switch that sends payouts through it. Having its credentials does not. */
+  chosenForPayoutsBy?: Setting;
   /** Sends nothing. If it meets a fault in the settings, its answer is not used. */
   open(settings: RailSettings<Setting>, connection: Connection): RailAccount;
 }

@@ -1,7 +1,7 @@
 import type { BankId } from "../../../core/values/banks.ts";
 import type { AccountType } from "../../../core/vocabulary/bank-inputs.ts";
 import type { PayoutStatus, Verification } from "../../../core/vocabulary/payee.ts";
-import type { Read, Sent } from "./rail.ts";
+import type { Fee, Read, Sent } from "./rail.ts";
 
 // What the Ledger needs from a rail that pays out. Nothing here is masked yet.
 
@@ -35,19 +35,22 @@ export interface RailPayout {
   createdAtMs: number;
   /** When it completed or was reversed. The rail keeps only the date of its present status. */
   statusAtMs?: number;
+  fees?: Fee[];
 }
 
 export interface Float {
   availableCents: number;
   currentCents: number;
   updatedAtMs: number;
+  /** A payout that does not fit is refused, and not paused. */
+  refusesWhenShort?: boolean;
 }
 
 export interface PayoutRail {
   readonly referenceLength: number;
   create(request: PayoutRequest): Promise<Sent<RailPayout>>;
   /** Acceptance proves nothing: read the payout afterwards. */
-  cancel(request: { nonce: string; payoutId: string }): Promise<Sent<void>>;
+  cancel?(request: { nonce: string; payoutId: string }): Promise<Sent<void>>;
   get(payoutId: string): Promise<Read<RailPayout | undefined>>;
   /** Finding nothing does not prove that nothing was created. */
   find(nonce: string): Promise<Read<RailPayout | undefined>>;

@@ -38,6 +38,20 @@ export class RailSettings<Setting extends string = string> {
     return value ?? "";
   }
 
+  /** Off unless it is set. */
+  isOn(name: Setting): boolean {
+    const value = this.optional(name)?.toLowerCase() ?? "off";
+    if (value !== "on" && value !== "off") this.fault(name, "must be on or off");
+    return value !== "off";
+  }
+
+  /** Where test and live share a host, the key is all that tells real money from play money. */
+  keyOfEnvironment(name: Setting): string {
+    const [key, mode] = [this.required(name), this.environment === "sandbox" ? "test" : "live"];
+    if (!key.startsWith(`sk_${mode}_`)) this.fault(name, `must be a ${mode} key, starting sk_${mode}_`);
+    return key;
+  }
+
   address(name: Setting): string | undefined {
     const address = this.optional(name);
     if (address === undefined || isPrivateInTransit(address)) return address;

@@ -53,6 +53,26 @@ export interface Charge {
   atMs?: number;
 }
 
+/** What the rail kept back or charged. Its id is no other record's. */
+export interface Fee {
+  id: string;
+  amountCents: number;
+  atMs: number;
+}
+
+/** Takings that the rail has paid into the business's bank account, less fees and refunds. */
+export interface Settlement {
+  id: string;
+  amountCents: number;
+  atMs: number;
+}
+
+export interface SettlementPage {
+  items: Settlement[];
+  nextCursor?: string;
+  unreadable: number;
+}
+
 export interface RailPayment extends PaymentLink {
   /** Only on a payment that Randgate created. */
   nonce?: string;
@@ -74,6 +94,9 @@ export interface RailPayment extends PaymentLink {
   /** The oldest first. Only from a rail on which a link can be paid more than once. */
   charges?: Charge[];
   refunds: RailRefund[];
+  fees?: Fee[];
+  /** For a charge that is shown by itself: the link that it seems to have paid. Only that link's own record proves it. */
+  claimedLinkId?: string;
 }
 
 /** A link as Randgate handed it out. */
@@ -141,6 +164,12 @@ export interface Capabilities {
   refundsByCharge?: boolean;
   /** Without a lookup, a refund is known only from its reply and from webhooks. */
   hasRefundLookup: boolean;
+  /** Its list has no links. It has every charge, a link's too, as a payment under the charge's id. */
+  listsCharges?: boolean;
+  /** Why this account sends no payouts, if the rail has them. Those made elsewhere are still read. */
+  cannotPayOut?: string;
+  /** What it charges for without showing the fee on any record. */
+  unlistedFees?: string;
 }
 
 export interface Rail {
@@ -166,6 +195,8 @@ export interface Rail {
   listPayments?(created: Period, afterCursor?: string): Promise<Read<PaymentPage>>;
   /** Finding nothing does not prove that nothing was created. Without it, only a resend finds a lost link. */
   findPayments?(nonce: string, firstSentAtMs: number): Promise<Read<RailPayment[]>>;
+  /** Only where it pays takings over in sums, and never one payment by itself. */
+  listSettlements?(afterCursor?: string): Promise<Read<SettlementPage>>;
 
   /** Confirms the credentials and what they may do, with calls that change nothing. */
   diagnose(): Promise<Check[]>;

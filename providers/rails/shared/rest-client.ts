@@ -21,6 +21,8 @@ interface RestService {
   errorText: z.ZodType<string>;
   /** The header by which it marks an answer as the repeat of an earlier one. */
   replayHeader?: string;
+  /** Where it has another way than HTTP 404 to say that there is no such record. */
+  meansAbsent?(reply: Reply): boolean;
 }
 
 interface Write {
@@ -50,7 +52,7 @@ export class RestClient {
     for (let attempt = 0; ; attempt++) {
       const reply = await this.#exchange("GET", path, READ_TIMEOUT_MS);
       if (reply && "ok" in reply) return reply;
-      if (reply?.status === 404) return { ok: true, value: undefined };
+      if (reply && (reply.status === 404 || this.service.meansAbsent?.(reply))) return { ok: true, value: undefined };
       if (reply?.status === 200) {
         const parsed = schema.safeParse(reply.json);
         return parsed.success

@@ -18,6 +18,7 @@ export const TYPE_LABELS: Record<MovementType, string> = {
   payment: "Payment in",
   refund: "Refund",
   payout: "Payout",
+  fee: "Provider's fee",
   bank_credit: "Into the bank account",
   bank_debit: "Out of the bank account",
   transfer: "Your own money, not counted",
@@ -30,9 +31,9 @@ function pathOf({ type, payment_id, intent_id, source, source_id }: Movement): s
 }
 
 /** A statement gives only the day. */
-function whenAndWhere({ source, date, at, intent_id }: Movement): string {
+function whenAndWhere({ type, source, date, at, intent_id }: Movement): string {
   if (source === "bank") return `${displayDate(date)} · On the bank statement`;
-  return intent_id === undefined ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
+  return intent_id === undefined && type !== "fee" ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
 }
 
 /** Among requests it has an outcome, as they do, and its amount has no sign, as theirs has none. */

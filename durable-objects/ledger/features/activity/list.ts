@@ -41,6 +41,7 @@ export function listActivity(
     from.intents === null ? undefined : findIntents(context, caller, input, { wanted, after: from.intents });
   const isOutside = (row: MovementRow): boolean =>
     row.intentId === null &&
+    row.type !== "fee" &&
     (input.operation === undefined || TYPES[input.operation] === row.type) &&
     (input.outcome === undefined || input.outcome === outcomeOfMovement(context, row));
   const outside =

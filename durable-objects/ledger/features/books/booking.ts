@@ -1,7 +1,7 @@
 import { maskFreeText, maskNumber } from "../../../../core/privacy/masking.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
-import { findRecord } from "../../records/store.ts";
+import { findRecord, type RecordKey } from "../../records/store.ts";
 import { type Money, senderOf } from "./money.ts";
 import type { MovementRow } from "./schema.ts";
 import { deleteMovement, findMovement, storeMovement } from "./store.ts";
@@ -26,8 +26,7 @@ export function movementsOf({
  */
 export function book(context: Lifecycle, money: Money): number {
   const isTakenBack = money.type === "payment" && (money.outcome === "not_received" || money.outcome === "unknown");
-  const wrong = isTakenBack ? findMovement(context, money, false) : undefined;
-  if (wrong) deleteMovement(context, wrong);
+  if (isTakenBack) unbook(context, money);
 
   const due = movementsOf(money);
   const intent = due.length > 0 ? senderOf(context, money) : undefined;
@@ -53,6 +52,11 @@ export function book(context: Lifecycle, money: Money): number {
     });
   }
   return changed.length;
+}
+
+export function unbook(context: Lifecycle, payment: RecordKey): void {
+  const booked = findMovement(context, payment, false);
+  if (booked) deleteMovement(context, booked);
 }
 
 /** Where it is the payment of an invoice's link, or a refund of that. */

@@ -12,11 +12,12 @@ import { refreshBooks, SWEEP, sweepInBackground } from "./sweep.ts";
 import { summarise } from "./totals.ts";
 
 export { bookingsLeft, countBookings, tooMuchForOneDay } from "./allowance.ts";
-export { book } from "./booking.ts";
+export { book, unbook } from "./booking.ts";
 export { eraseParty, partyName, partyNamed } from "./parties.ts";
 export { findMovements, outcomeOfMovement, showMovement } from "./list.ts";
-export { type Money, type MoneyList, outgoing } from "./money.ts";
+export { feesOf, type Money, type MoneyList, outgoing } from "./money.ts";
 export type { MovementRow } from "./schema.ts";
+export { settlementList } from "./settlements.ts";
 export { findMovement, movementsDuring, positionOf, storeMovement } from "./store.ts";
 export { refreshBooks } from "./sweep.ts";
 

@@ -1,9 +1,9 @@
 import type { MovementType } from "../../../../core/books/movement.ts";
 import type { MoneyOutcome } from "../../../../core/vocabulary/outcome.ts";
-import type { RailName } from "../../../../core/vocabulary/rails.ts";
+import { RAIL_LABELS, type RailName } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailPayout } from "../../../../providers/rails/contract/payouts.ts";
-import type { Rail, RailRefund } from "../../../../providers/rails/contract/rail.ts";
+import type { Fee, Rail, RailRefund, Settlement } from "../../../../providers/rails/contract/rail.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { intentsWithNonce, loadIntent } from "../../lifecycle/store.ts";
@@ -11,7 +11,7 @@ import { outcomeOfRecord, type RecordStatus, stageOf } from "../../records/statu
 import { findRecord, type RecordKey } from "../../records/store.ts";
 import { findMovement } from "./store.ts";
 
-/** A payment, a refund or a payout, as far as the books care. Its text is not masked yet. */
+/** A payment, a refund, a payout, a fee or a settlement, as far as the books care. Its text is not masked yet. */
 export interface Money extends RecordKey {
   type: MovementType;
   nonce?: string;
@@ -68,6 +68,23 @@ export function outgoing(
     settledAtMs,
     reversedAtMs: statusAtMs ?? bookedBack?.atMs ?? context.clock(),
   };
+}
+
+/** What a rail moves by itself. No intent sends it, and it has no status but done. */
+export function railsOwn(
+  rail: RailName,
+  { id, amountCents, atMs }: Fee | Settlement,
+): Omit<Money, "type" | "reference"> {
+  const done = { status: "completed", outcome: "paid", createdAtMs: atMs, settledAtMs: atMs } as const;
+  return { rail, id, amountCents, party: RAIL_LABELS[rail], ...done };
+}
+
+export function isRailsOwn({ type }: Money): boolean {
+  return type === "fee" || type === "transfer";
+}
+
+export function feesOf(rail: RailName, { fees = [] }: { fees?: Fee[] }): Omit<Money, "reference">[] {
+  return fees.map((fee) => ({ ...railsOwn(rail, fee), type: "fee" }));
 }
 
 /** A second record under one nonce is not what the intent did. */

@@ -22,7 +22,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { statementsUntil } from "../business/index.ts";
 import { movementsOf } from "./booking.ts";
 import { showMovement } from "./list.ts";
-import { isUnsettled, type Money, type MoneyList, senderOf } from "./money.ts";
+import { isRailsOwn, isUnsettled, type Money, type MoneyList, senderOf } from "./money.ts";
 import { byParty } from "./parties.ts";
 import { sentDuring } from "./sent.ts";
 import { movementsDuring } from "./store.ts";
@@ -104,6 +104,8 @@ function* maskedMovements(context: Lifecycle, period: Period): Generator<Movemen
 }
 
 function inMonth(context: Lifecycle, money: Money, period: Required<Period>): MonthRecord[] {
+  // They are in the totals, and there is nothing of Randgate's to reconcile them with.
+  if (isRailsOwn(money)) return [];
   const { type, rail, id, amountCents, outcome, createdAtMs } = money;
   const hasMoved = movementsOf(money).some(({ atMs }) => isWithin(period, atMs));
   if (!hasMoved && createdAtMs < period.fromMs - DAY_MS) return [];

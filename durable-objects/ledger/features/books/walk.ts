@@ -80,5 +80,7 @@ function gapsIn(rail: Rail, unreadable: number): string[] {
     !rail.listPayments && `${label} has no list, so only links that Randgate made are here, as last seen.`,
     !(rail.listPayments && rail.capabilities.hasRefundLookup) &&
       `Refunds made in ${label}'s own dashboard may be missing.`,
+    rail.capabilities.unlistedFees !== undefined &&
+      `${label} does not list its fees for ${rail.capabilities.unlistedFees}, so they are not here.`,
   ].filter((gap) => typeof gap === "string");
 }

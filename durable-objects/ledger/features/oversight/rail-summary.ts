@@ -26,7 +26,7 @@ export function summariseRails(context: Lifecycle): RailSummary[] {
 }
 
 function limitationsOf(rail: Rail): string[] {
-  const { minAmountCents, maxLinkDays, cannotRefund, hasRefundLookup } = rail.capabilities;
+  const { minAmountCents, maxLinkDays, cannotRefund, cannotPayOut, hasRefundLookup } = rail.capabilities;
   const canRefund = cannotRefund === undefined;
   return [
     minAmountCents > 1 && `A link must be for at least ${displayRands(minAmountCents)}.`,
@@ -37,6 +37,7 @@ function limitationsOf(rail: Rail): string[] {
     cannotRefund,
     canRefund && !hasRefundLookup && "Refunds made elsewhere may be unseen.",
     canRefund && !rail.resendWindowMs.refund && "Every refund needs a person, and so does a lost reply to one.",
+    cannotPayOut,
   ].filter((limitation) => typeof limitation === "string");
 }
 

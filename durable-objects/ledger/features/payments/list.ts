@@ -12,6 +12,7 @@ import { hasHiddenReference } from "../../lifecycle/references.ts";
 import { type ReferenceSearch, searchFor } from "../../lifecycle/search.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { MoneyList } from "../books/index.ts";
+import { linkPaidBy, pollLinkIfBehind } from "./charges.ts";
 import { rememberedPage, withMemory } from "./memory.ts";
 import { moneyOf } from "./money.ts";
 import { fullReference, type Payment } from "./payment.ts";
@@ -20,6 +21,9 @@ import { intentBehind, summarisePayment } from "./view.ts";
 
 // Bounds the time and the requests of one call. The cursor carries on from wherever it stops.
 const RAIL_PAGES_PER_CALL = 4;
+
+// Where a rail lists only charges, Randgate's own links come first, and this marks a cursor that is past them.
+const AMONG_CHARGES = "charges ";
 
 type Input = InputOf<"list_transactions">;
 type Output = OutputOf<"list_transactions">;
@@ -32,7 +36,7 @@ interface Position {
 
 interface Page extends Omit<PaymentPage, "items"> {
   items: { payment: Payment; cursor: string }[];
-  /** Set where the rail has no list. */
+  /** Set where the rail does not list links. */
   isRemembered: boolean;
 }
 
@@ -99,19 +103,33 @@ async function readPayments(
   const connection = railNamed(context, name);
   if (connection instanceof Refusal) return connection;
   const { rail } = connection;
-  const read = await rail.listPayments?.(created, cursor);
-  if (read && !read.ok) return new Refusal("RAIL_UNAVAILABLE", read.message);
-  const page = read?.value ?? rememberedPage(context, name, created, cursor);
-  const needsMemory = read !== undefined && !rail.capabilities.hasRefundLookup;
-  const items = page.items.map(({ payment, ...item }) => ({
-    ...item,
-    payment: needsMemory ? withMemory(context, rail, payment) : { ...payment, rail: name },
+  const mark = rail.capabilities.listsCharges ? AMONG_CHARGES : "";
+  if (!rail.listPayments || !(cursor ?? "").startsWith(mark)) {
+    const page = rememberedPage(context, name, created, cursor);
+    const items = page.items.map((item) => ({ ...item, payment: { ...item.payment, rail: name } }));
+    return { ...page, items, nextCursor: page.nextCursor ?? (mark || undefined), isRemembered: true };
+  }
+
+  const read = await rail.listPayments(created, cursor?.slice(mark.length) || undefined);
+  if (!read.ok) return new Refusal("RAIL_UNAVAILABLE", read.message);
+  const { nextCursor, unreadable } = read.value;
+  const items = read.value.items.map((item) => ({
+    cursor: mark + item.cursor,
+    payment: rail.capabilities.hasRefundLookup
+      ? { ...item.payment, rail: name }
+      : withMemory(context, rail, item.payment),
   }));
-  return { ...page, items, isRemembered: read === undefined };
+  for (const { payment } of mark ? items : []) pollLinkIfBehind(context, payment);
+  return {
+    items,
+    nextCursor: nextCursor === undefined ? undefined : mark + nextCursor,
+    unreadable,
+    isRemembered: false,
+  };
 }
 
 function isMatch(context: Lifecycle, input: Input, search: ReferenceSearch | undefined, payment: Payment): boolean {
-  if (!isWithin(sastPeriod(input), payment.createdAtMs)) return false;
+  if (!isWithin(sastPeriod(input), payment.createdAtMs) || linkPaidBy(context, payment)) return false;
   if (input.status !== undefined && payment.status !== input.status) return false;
   if (!search) return true;
   const intent = intentBehind(context, payment);

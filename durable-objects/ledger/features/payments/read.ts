@@ -7,7 +7,8 @@ import type { RecordType } from "../../records/poller.ts";
 import { noteSighting, type Sighting } from "../../records/sightings.ts";
 import { STATUSES } from "../../records/statuses.ts";
 import { recordsUnder } from "../../records/store.ts";
-import { book } from "../books/index.ts";
+import { book, unbook } from "../books/index.ts";
+import { refuseIfOfLink } from "./charges.ts";
 import { ownLink, storeReport, withMemory } from "./memory.ts";
 import { moneyOf } from "./money.ts";
 import { intentsOn, paidAgainWarning, type Payment, timesPaid } from "./payment.ts";
@@ -24,9 +25,14 @@ export async function readPayment(context: Lifecycle, rail: Rail, paymentId: str
   if (read.value?.id !== paymentId) return noSuchPayment();
 
   const payment = withMemory(context, rail, read.value);
+  const ofLink = refuseIfOfLink(context, payment);
+  if (ofLink) return ofLink;
   context.transact(() => {
     context.known.remember(payment.payer?.accountNumber);
     if (isWatched(context, rail, payment)) noteChanges(context, payment);
+    // Until its link was read, the list had it as a payment by itself.
+    const [first] = rail.capabilities.listsCharges ? (payment.charges ?? []) : [];
+    if (first && first.id !== paymentId) unbook(context, { rail: rail.name, id: first.id });
     for (const money of moneyOf(context, payment)) book(context, money);
   });
   return payment;

@@ -24,6 +24,8 @@ export async function cancelPayout(
   if (payoutId === undefined) return new Refusal("WRONG_STATE", "This intent has no payout at the rail.");
   const rail = railToAsk(context, intent);
   if (rail instanceof Refusal) return rail;
+  if (!payoutsOf(rail).cancel)
+    return new Refusal("RAIL_UNSUPPORTED", "The rail cannot cancel a payout. One that is left paused fails by itself.");
 
   const payout = await context.locks.run(payoutId, async () => {
     const before = await readPayout(context, rail, payoutId);
@@ -34,7 +36,7 @@ export async function cancelPayout(
       context.schedule.add(pollOf({ rail: rail.name, id: payoutId }), context.clock() + MINUTE_MS);
       return appendEntry(context, event);
     });
-    await payoutsOf(rail).cancel({
+    await payoutsOf(rail).cancel?.({
       nonce: context.keyring.nonce(context.environment, `${payoutId} ${seq}`, 0),
       payoutId,
     });

@@ -1,6 +1,7 @@
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { MOST_NAMESAKES } from "../../../../core/payouts/rules/identify.ts";
 import { SAME_AMOUNT_WITHIN_MS, SAME_INVOICE_WITHIN_MS } from "../../../../core/payouts/rules/repeats.ts";
+import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayRands, toCents } from "../../../../core/values/money.ts";
 import { referenceKey } from "../../../../core/values/text.ts";
 import { nameKey } from "../../../../core/vocabulary/payee.ts";
@@ -66,7 +67,14 @@ function judge(context: Lifecycle, payout: RailPayout, terms: PayoutTerms): Outc
   return {
     outcome: "executed",
     result: { payout_id: id, payee_id: terms.payeeId },
-    created: { type: "payout", id, status, statusAtMs: payout.statusAtMs, amountCents },
+    created: {
+      type: "payout",
+      id,
+      status,
+      statusAtMs: payout.statusAtMs,
+      amountCents,
+      detail: detail && maskErrorText(detail, context.known),
+    },
   };
 }
 

@@ -50,8 +50,9 @@ export function floatWarnings(context: Services, float: Read<Float> | undefined,
   if (float && !float.ok) return ["The float could not be read, so it may be short."];
   const shortCents = floatShortfallCents(context, float, amountCents);
   if (shortCents === 0) return [];
+  const fate = float?.value.refusesWhenShort ? "fail" : "pause";
   return [
-    `The float is ${displayRands(shortCents)} short of this and the other open requests. Payouts pause until it is topped up.`,
+    `The float is ${displayRands(shortCents)} short of this and the other open requests. Payouts ${fate} until it is topped up.`,
   ];
 }
 

@@ -10,7 +10,8 @@ type Services = Pick<Kernel, "environment" | "db" | "cache" | "keyring" | "rails
 /** What the kinds of the payouts toolset have in common. */
 export const ON_PAYOUT_RAIL = {
   chooseRail: (context: Services): RailConnection | Refusal => railWith(context, "payouts"),
-  whyUnsupported: ({ payouts }: Rail): string | undefined => (payouts ? undefined : "It makes no payouts."),
+  whyUnsupported: ({ payouts, capabilities }: Rail): string | undefined =>
+    payouts ? capabilities.cannotPayOut : "It makes no payouts.",
 };
 
 export function payoutsOf({ payouts }: Rail): PayoutRail {

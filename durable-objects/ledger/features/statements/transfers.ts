@@ -24,7 +24,7 @@ export interface Transfer {
 interface TransferJudge {
   /** A rail may pay each payment straight into the account, under its reference. */
   twinOf(line: Line): Transfer | undefined;
-  /** Or it settles many at once, under its own name. */
+  /** Or it settles many at once: for a sum that it has listed, or under its own name. */
   byName(line: Line): Transfer | undefined;
 }
 
@@ -32,32 +32,47 @@ interface TransferJudge {
 export function transferJudge(booked: MovementRow[]): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
-  const payments = atRails.filter(({ type, id }) => type === "payment" && !claimed.has(id));
+  // A rail that keeps fees back never pays a payment over as it was.
+  const keepsFees = new Set(atRails.filter(({ type }) => type === "fee").map(({ source }) => source));
+  const payments = atRails.filter(
+    ({ type, id, source }) => type === "payment" && !claimed.has(id) && !keepsFees.has(source),
+  );
+  const settlements = Map.groupBy(
+    atRails.filter(({ type }) => type === "transfer"),
+    ({ amountCents }) => -amountCents,
+  );
+  const isOpenTo = (atMs: number, moved: MovementRow): boolean =>
+    !claimed.has(moved.id) && sastDay(atMs) >= sastDay(moved.atMs) && atMs <= moved.atMs + SETTLES_WITHIN_MS;
   const byAmountAndReference = Map.groupBy(
     payments.flatMap((payment) =>
       referenceKeysOf(payment).map((key) => ({ key: `${payment.amountCents} ${key}`, payment })),
     ),
     ({ key }) => key,
   );
-  const byRail = Map.groupBy(atRails, ({ source, type }) => `${source} ${type === "payment" ? "in" : "out"}`);
+  const byRail = Map.groupBy(
+    atRails.filter(({ type }) => type !== "fee" && type !== "transfer"),
+    ({ source, type }) => `${source} ${type === "payment" ? "in" : "out"}`,
+  );
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
 
   return {
     twinOf({ atMs, amountCents, description }) {
       const twin = mentionsIn(description)
         .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
-        .find(
-          ({ payment }) =>
-            !claimed.has(payment.id) &&
-            sastDay(atMs) >= sastDay(payment.atMs) &&
-            atMs <= payment.atMs + SETTLES_WITHIN_MS,
-        )?.payment;
+        .find(({ payment }) => isOpenTo(atMs, payment))?.payment;
       if (!twin) return undefined;
       claimed.add(twin.id);
       return { why: `the payment by link of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
     },
 
-    byName({ amountCents, description }) {
+    byName({ atMs, amountCents, description }) {
+      // The oldest first, as they arrive.
+      const settlement = settlements.get(amountCents)?.findLast((each) => isOpenTo(atMs, each));
+      if (settlement) {
+        claimed.add(settlement.id);
+        const why = `${settlement.party}'s settlement of ${displayDay(settlement.atMs)}, whose payments are counted already`;
+        return { why, twinId: settlement.id };
+      }
       const mentions = mentionsIn(description);
       // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
       const couldBe = (name: string): boolean =>
