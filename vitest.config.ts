@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { QUIET_WRANGLER } from "./cli/local/wrangler-environment.ts";
 import { newOperatorToken, newSecret } from "./core/values/credentials.ts";
+import { readPaystackRequests, readPaystackSamples } from "./test/paystack-data.ts";
 import { readVectors } from "./test/vectors.ts";
 
 Object.assign(process.env, QUIET_WRANGLER);
@@ -30,7 +31,11 @@ export default defineConfig({
           isolate: false,
           setupFiles: "test/workerd/support/fresh-file.ts",
           include: ["test/workerd/**/*.test.ts"],
-          provide: { vectors: readVectors() },
+          provide: {
+            vectors: readVectors(),
+            paystackRequests: readPaystackRequests(),
+            paystackSamples: readPaystackSamples(),
+          },
           testTimeout: 60_000,
         },
       },

@@ -20,6 +20,7 @@ const brokenFiles = files.filter(
 const excusedFiles = [
   !outsideData("vectors") && "test/workerd/vectors.test.ts",
   !outsideData("openapi") && "test/node/gateway/paystack.test.ts",
+  !(outsideData("openapi") && outsideData("paystack")) && "test/workerd/rails/paystack-wire.test.ts",
   !outsideData("run-files") && "test/node/run-file-samples.test.ts",
   !outsideData("files") && "test/node/import-samples.test.ts",
   !outsideData("market") && "test/node/market-recorded.test.ts",

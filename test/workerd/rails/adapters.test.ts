@@ -74,6 +74,10 @@ test.each([
   ["yoco", "SANDBOX", { SANDBOX_YOCO_SECRET_KEY: "sk_live_synthetic" }, "must be a test key"],
   ["yoco", "PRODUCTION", { PRODUCTION_YOCO_SECRET_KEY: "sk_test_synthetic" }, "must be a live key"],
   ["yoco", "SANDBOX", { SANDBOX_YOCO_API_URL: "http://yoco.invalid" }, "must be an https URL"],
+  ["paystack", "SANDBOX", { SANDBOX_PAYSTACK_SECRET_KEY: "sk_live_synthetic" }, "must be a test key"],
+  ["paystack", "PRODUCTION", { PRODUCTION_PAYSTACK_SECRET_KEY: "sk_test_synthetic" }, "must be a live key"],
+  ["paystack", "SANDBOX", { SANDBOX_PAYSTACK_CUSTOMER_EMAIL: "shop" }, "must be an email address"],
+  ["paystack", "SANDBOX", { SANDBOX_PAYSTACK_PAYOUTS: "yes" }, "must be on or off"],
   ["ozow", "SANDBOX", { SANDBOX_OZOW_API_URL: "https://ONE.ozow.com./v1" }, "is the live host"],
   ["ozow", "PRODUCTION", { PRODUCTION_OZOW_SITE_CODE: " " }, "PRODUCTION_OZOW_SITE_CODE must be set"],
   ["peach", "SANDBOX", { SANDBOX_PEACH_API_URL: "https://api.peachpayments.com" }, "is the live host"],
@@ -90,6 +94,7 @@ test.each([
   ["ozow", { SANDBOX_OZOW_CLIENT_SECRET: "wrong" }],
   ["peach", { SANDBOX_PEACH_CLIENT_SECRET: "wrong" }],
   ["yoco", { SANDBOX_YOCO_SECRET_KEY: "sk_test_wrong" }],
+  ["paystack", { SANDBOX_PAYSTACK_SECRET_KEY: "sk_test_wrong" }],
 ] as const)("%s: wrong credentials fail the diagnosis, and a write is refused", async (name, variables) => {
   const rail = connect(new STAND_INS[name](), variables);
   expect((await rail.diagnose())[0]).toMatchObject({ outcome: "failed" });

@@ -126,9 +126,10 @@ export function railContract(name: string, connect: () => RailUnderTest) {
       const { id } = valueOf(await rail.refund(request));
       vi.setSystemTime(Date.now() + Math.max(0, (rail.resendWindowMs.refund ?? 0) - 1));
       await rail.refund(request);
-      expect((await subject.held()).refunds).toEqual(rail.resendWindowMs.refund ? [1001] : [1001, 1001]);
+      const made = rail.resendWindowMs.refund ? [{ id }] : [{ id }, {}];
+      expect((await subject.held()).refunds).toEqual(made.map(() => 1001));
       expect((await read(own))?.refunds).toMatchObject(
-        rail.capabilities.hasRefundLookup ? [{ id, amountCents: 1001 }] : [],
+        rail.capabilities.hasRefundLookup ? made.map((each) => ({ ...each, amountCents: 1001 })) : [],
       );
     });
 
@@ -166,7 +167,9 @@ export function railContract(name: string, connect: () => RailUnderTest) {
     });
 
     test(`${name}: a list holds each payment of its period; without a list, no outside link is known`, async () => {
-      const ids = [(await link()).id, (await link()).id, (await link()).id];
+      const listedId = async () =>
+        rail.capabilities.listsCharges ? (await read(await paidLink())).charges[0].id : (await link()).id;
+      const ids = [await listedId(), await listedId(), await listedId()];
       expect(valueOf(await rail.getPayment(ids[0]))?.id).toBe(rail.listPayments && ids[0]);
       if (!rail.listPayments) return;
       const { items } = valueOf(await rail.listPayments({ fromMs: Date.now() }));

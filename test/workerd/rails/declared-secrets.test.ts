@@ -45,6 +45,8 @@ test.each([
   "SANDBOX_PEACH_WEBHOOK_SECRET",
   "PRODUCTION_YOCO_SECRET_KEY",
   "SANDBOX_YOCO_WEBHOOK_SECRET",
+  "PRODUCTION_PAYSTACK_SECRET_KEY",
+  "SANDBOX_PAYSTACK_WEBHOOK_SECRET",
 ])("%s is masked in results, the chain and the log", async (name) => {
   expect(await shownWith(name)).toEqual(["[secret]", "[secret]", "[secret]"]);
 });

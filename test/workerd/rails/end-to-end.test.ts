@@ -36,12 +36,15 @@ async function business<Name extends keyof typeof STAND_INS>(name: Name) {
   return { owner, agent, standIn, approved, carryOut, link, pay, paid, finishRefunds, refundSends };
 }
 
+const resendsRefunds = (name: string) => name === "ozow" || name === "yoco";
+
 const MARCH_ENDS_MS = Date.parse("2080-03-31T22:00:00Z");
 
 async function books(name: string) {
   const { books: month }: any = await productionApi("GET", `/month?month=${name}&format=csv`);
   expect([month.only_in_randgate.first, month.disputed.first]).toEqual([[], []]);
-  return parse<any>(month.file, { bom: true, columns: true }).map(({ type, amount_zar }) => `${type} ${amount_zar}`);
+  const rows = parse<any>(month.file, { bom: true, columns: true }).filter(({ type }) => type !== "fee");
+  return rows.map(({ type, amount_zar }) => `${type} ${amount_zar}`);
 }
 
 describe.each(NAMES)("through MCP", (name) => {
@@ -92,7 +95,7 @@ describe.each(NAMES)("through MCP", (name) => {
     expect(await productionChain("payment_updated")).toMatchObject([{ actor: `rail:${name}`, rail_status: "paid" }]);
     const refund = await carryOut(agent.refund(result.payment_id, "400.05"));
     expect(refund).toMatchObject({ state: "executed", rail_status: "pending" });
-    expect(/may be unseen/.test(refund.preview.warnings.join())).toBe(name !== "ozow");
+    expect(/may be unseen/.test(refund.preview.warnings.join())).toBe(name === "peach" || name === "yoco");
     expect(await agent.refund(result.payment_id, "600.06")).toMatchObject({
       code: "REFUND_EXCEEDS_PAYMENT",
       remaining_zar: "600.05",
@@ -137,7 +140,7 @@ describe.each(NAMES)("through MCP", (name) => {
     const paymentId = await paid();
     standIn.faults.push("lose_reply");
     const { intent_id, ...lost } = await carryOut(agent.refund(paymentId));
-    expect([lost.state, lost.needs_operator]).toEqual(["unknown", name === "peach" || undefined]);
+    expect([lost.state, lost.needs_operator]).toEqual(["unknown", !resendsRefunds(name) || undefined]);
     expect(await agent.refund(paymentId)).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     await advance(MINUTE_MS);
     expect(await agent.get(intent_id)).toMatchObject({ state: name === "peach" ? "unknown" : "executed" });
@@ -154,9 +157,9 @@ describe.each(NAMES)("through MCP", (name) => {
     const paymentId = await paid();
     standIn.faults.push(...Array(100).fill("lose_request"));
     const { intent_id } = await carryOut(agent.refund(paymentId));
-    await advance({ ozow: 15 * MINUTE_MS, peach: 0, yoco: 23 * HOUR_MS }[name]);
+    await advance({ ozow: 15 * MINUTE_MS, peach: 0, yoco: 23 * HOUR_MS, paystack: 0 }[name]);
     const sends = refundSends();
-    expect(sends > 1).toBe(name !== "peach");
+    expect(sends > 1).toBe(resendsRefunds(name));
 
     standIn.faults.length = 0;
     await advance(2 * DAY_MS);
@@ -204,12 +207,12 @@ describe.each(NAMES)("through MCP", (name) => {
     const { owner, agent, paid } = await business(name);
     await savePolicy(owner, { "initiate_refund.max_amount_zar": "500", "initiate_refund.daily_budget_zar": "500" });
     expect(await agent.refund(await paid())).toMatchObject({
-      state: name === "peach" ? "pending_approval" : "approved",
+      state: resendsRefunds(name) ? "approved" : "pending_approval",
     });
   });
 });
 
-describe.each(["ozow", "peach"] as const)("through MCP", (name) => {
+describe.each(["ozow", "peach", "paystack"] as const)("through MCP", (name) => {
   test(`${name}: a link is cancelled, and a payment that still lands is found without a webhook`, async () => {
     const { agent, standIn, carryOut, link } = await business(name);
     const paymentId = await link();
@@ -234,7 +237,10 @@ describe.each(["ozow", "peach"] as const)("through MCP", (name) => {
     const refunds = [await carryOut(agent.refund(paymentId, "1000.10")), await carryOut(agent.refund(paymentId, "5"))];
     expect(refunds.map(({ preview }) => /number (\d)/.exec(preview.warnings[0])?.[1])).toEqual(["2", "1"]);
     const charges: any[] = "charges" in standIn ? standIn.charges : standIn.transactions;
-    expect(standIn.refunds.map((each) => each.chargeId ?? each.transactionId)).toEqual([charges[1].id, charges[0].id]);
+    expect(standIn.refunds.map((each: any) => each.chargeId ?? each.transactionId ?? each.transaction.id)).toEqual([
+      charges[1].id,
+      charges[0].id,
+    ]);
   });
 });
 

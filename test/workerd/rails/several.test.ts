@@ -158,3 +158,28 @@ test("a charge that a webhook tells of and a read denies is neither paid nor unp
   await deliverWebhooks(peach);
   expect(await agent.check(paymentId)).toMatchObject({ payment_status: "unknown", refundable_zar: "0.00" });
 });
+
+test("two rails may give their refunds one id", async () => {
+  const { owner, agent } = await openProduction();
+  const [peach, yoco] = [new PeachStandIn("PRODUCTION"), new YocoStandIn("PRODUCTION")];
+  await restart(serve(peach, yoco));
+  const paymentIds = [];
+  for (const [standIn, cents] of [
+    [peach, 1000],
+    [yoco, 2000],
+  ] as const) {
+    const { intent_id } = await agent.link("100", { rail: standIn.name, reference: standIn.name });
+    await owner.submit(`/production/intents/${intent_id}/approve`, {});
+    const { payment_id } = (await agent.execute(intent_id)).result;
+    standIn.pay(payment_id);
+    standIn.refundElsewhere(payment_id, cents);
+    standIn.refunds[0].id = "1".repeat(32);
+    standIn.finishRefunds();
+    await deliverWebhooks(standIn);
+    paymentIds.push(payment_id);
+  }
+  expect(await Promise.all(paymentIds.map((id) => agent.check(id)))).toMatchObject([
+    { refunded_zar: "10.00" },
+    { refunded_zar: "20.00" },
+  ]);
+});

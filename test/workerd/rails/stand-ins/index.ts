@@ -1,12 +1,13 @@
 import { expect, vi } from "vitest";
 import { advance, http } from "../../support/world.ts";
 import { OzowStandIn } from "./ozow.ts";
+import { PaystackStandIn } from "./paystack.ts";
 import { PeachStandIn } from "./peach.ts";
 import type { StandIn } from "./stand-in.ts";
 import { YocoStandIn } from "./yoco.ts";
 
-export const STAND_INS = { ozow: OzowStandIn, peach: PeachStandIn, yoco: YocoStandIn };
-export const NAMES = ["ozow", "peach", "yoco"] as const;
+export const STAND_INS = { ozow: OzowStandIn, peach: PeachStandIn, yoco: YocoStandIn, paystack: PaystackStandIn };
+export const NAMES = ["ozow", "peach", "yoco", "paystack"] as const;
 
 /** Serves these providers' addresses in place of the network, and gives the variables that turn them on. */
 export function serve(...standIns: StandIn[]): Record<string, string> {

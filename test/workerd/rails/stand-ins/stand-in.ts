@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 
-export type Fault = "lose_request" | "lose_reply" | "server_error";
+export type Fault = "lose_request" | "lose_reply" | "server_error" | "repeat_request";
 interface Delivery {
   headers: Record<string, string>;
   body: string;
@@ -61,15 +61,21 @@ export abstract class StandIn {
       body: init.body ?? "",
     };
     if (!this.hosts.includes(call.url.host)) throw new Error("Tests have no network");
-    if (call.method === "GET" || call.url.pathname.endsWith("/token")) return this.answer(call);
+    if (call.method === "GET" || this.isPreliminary(call)) return this.answer(call);
 
     this.writes.push(call);
     const fault = this.faults.shift();
     if (fault === "server_error") return new Response("Bad gateway", { status: 502 });
+    if (fault === "repeat_request") return [call, call].map((delivery) => this.answer(delivery))[1];
     const response = fault === "lose_request" ? undefined : this.answer(call);
     if (fault || !response) throw new Error("The connection was lost");
     return response;
   };
+
+  /** It only leads up to a write, so no fault strikes it. */
+  protected isPreliminary({ url }: Call) {
+    return url.pathname.endsWith("/token");
+  }
 
   protected named(variables: Record<string, string>) {
     const prefix = `${this.environment}_${this.name.toUpperCase()}_`;
