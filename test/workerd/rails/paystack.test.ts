@@ -187,15 +187,15 @@ describe("payments", () => {
 
   test("a web shop's payment is listed and refunded, and a refund that needs the payer's account is paused", async () => {
     const { paystack, agent } = await business();
-    paystack.addTransaction(25_000, { reference: "ORDER-7" });
+    paystack.addTransaction(25_000, { id: 4_099_260_516, reference: "ORDER-7" });
     paystack.addTransaction(9000, { status: "abandoned", paid_at: null, fees: null });
     const { items } = await agent.call("list_transactions", { rail: "paystack" });
-    expect(items).toMatchObject([{ payment_id: "TXN_1", reference: "ORDER-7", payment_status: "paid" }]);
-    const { intent_id } = await agent.carryOut(agent.refund("TXN_1"));
+    expect(items).toMatchObject([{ payment_id: "TXN_4099260516", reference: "ORDER-7", payment_status: "paid" }]);
+    const { intent_id } = await agent.carryOut(agent.refund(items[0].payment_id));
     await advance(MINUTE_MS);
     paystack.finishRefunds("needs-attention");
     await deliverWebhooks(paystack);
-    expect(await agent.get(intent_id)).toMatchObject({ outcome: "paused" });
+    expect(await agent.get(intent_id)).toMatchObject({ outcome: "paused", result: { payment_id: "TXN_4099260516" } });
   });
 
   test.each([true, false])(
@@ -205,10 +205,8 @@ describe("payments", () => {
       const paymentId = await link();
       Object.assign(paystack, { namesPayPage }).pay(paymentId);
       if (!namesPayPage) await deliverWebhooks(paystack);
-      expect(await agent.refund("TXN_1")).toMatchObject({
-        code: "NOT_FOUND",
-        message: expect.stringContaining(paymentId),
-      });
+      const { code, intent_id } = await agent.refund("TXN_1");
+      expect([code, (await agent.get(intent_id)).result.payment_id]).toEqual(["NOT_FOUND", paymentId]);
     },
   );
 

@@ -23,9 +23,8 @@ function likelyLink(context: Services, payment: Payment): RailRecord | undefined
 export function refuseIfOfLink(context: Services, payment: Payment): Refusal | undefined {
   const link = likelyLink(context, payment);
   if (!link || intentsOn(context, payment).length > 0) return undefined;
-  return new Refusal("NOT_FOUND", `That is a payment of a link. Use the link's id, ${link.id}.`, {
-    field: "payment_id",
-  });
+  const message = "That is a payment of a link. Use the payment_id in the result of the intent that made the link.";
+  return new Refusal("NOT_FOUND", message, { field: "payment_id", intent_id: link.intentId ?? undefined });
 }
 
 /** Has a link read again if a listed charge has news of it, as when its webhook was lost after polling had ended. */
