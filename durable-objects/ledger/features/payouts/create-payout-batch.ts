@@ -2,13 +2,11 @@ import { displayRands, sumCents, toRands } from "../../../../core/values/money.t
 import { counted } from "../../../../core/values/text.ts";
 import { describePayDays, type IntentState, type Preview } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
-import type { Float } from "../../../../providers/rails/contract/payouts.ts";
-import type { Read } from "../../../../providers/rails/contract/rail.ts";
 import { isDated } from "../../lifecycle/days.ts";
 import type { GroupKind } from "../../lifecycle/kind.ts";
 import { waitsForRail } from "../../lifecycle/progress.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { floatWarnings, readFloatForProposal } from "./float.ts";
+import { type FloatRead, floatWarnings, readFloatForProposal } from "./float.ts";
 import { ON_PAYOUT_RAIL } from "./rail.ts";
 import { type AssessedRun, assessRun, type RunInput } from "./runs/assess.ts";
 import { showPayeeTrouble } from "./waiting.ts";
@@ -22,7 +20,7 @@ const NEXT_STEPS: Partial<Record<IntentState, string>> = {
     "All its lines have ended, but not all need have been paid. Tell the user lines_paid and paid_zar. list_intents with batch_id shows each.",
 };
 
-function previewOf(context: Lifecycle, reference: string, run: AssessedRun, float: Read<Float> | undefined): Preview {
+function previewOf(context: Lifecycle, reference: string, run: AssessedRun, float: FloatRead | undefined): Preview {
   const rows = run.lines.map(({ row }) => row);
   const [payouts, added] = [
     rows.filter(({ kind }) => kind === "create_payout"),
@@ -64,7 +62,7 @@ function previewOf(context: Lifecycle, reference: string, run: AssessedRun, floa
 }
 
 /** A payment run: payouts, and the new payees that they need. */
-export const createPayoutBatch: GroupKind<RunInput, { float?: Read<Float> }> = {
+export const createPayoutBatch: GroupKind<RunInput, { float?: FloatRead }> = {
   is: "group",
   ...ON_PAYOUT_RAIL,
   lineKind: "create_payout",

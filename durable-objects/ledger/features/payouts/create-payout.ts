@@ -3,19 +3,19 @@ import { payDayFor, whyNotAPayDay } from "../../../../core/payouts/pay-day.ts";
 import { MOST_NAMESAKES } from "../../../../core/payouts/rules/identify.ts";
 import { SAME_AMOUNT_WITHIN_MS, SAME_INVOICE_WITHIN_MS } from "../../../../core/payouts/rules/repeats.ts";
 import { displayDate, sastDay } from "../../../../core/values/calendar.ts";
+import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayRands, toCents } from "../../../../core/values/money.ts";
 import { referenceKey } from "../../../../core/values/text.ts";
 import { nameKey } from "../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
-import type { Float, RailPayout } from "../../../../providers/rails/contract/payouts.ts";
-import type { Read } from "../../../../providers/rails/contract/rail.ts";
+import type { RailPayout } from "../../../../providers/rails/contract/payouts.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
 import type { Draft, Outcome, RailKind } from "../../lifecycle/kind.ts";
 import { statementReference } from "../../lifecycle/references.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
-import { floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
+import { type FloatRead, floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
 import {
   earlierPayees,
   findPayee,
@@ -41,7 +41,7 @@ export interface PayoutTerms {
 }
 
 export interface PayoutFacts {
-  float?: Read<Float>;
+  float?: FloatRead;
   /** Given for a line of a run, which may wait for its payee. */
   payee?: PayeeFacts;
 }
@@ -71,7 +71,14 @@ function judge(context: Lifecycle, payout: RailPayout, terms: PayoutTerms): Outc
   return {
     outcome: "executed",
     result: { payout_id: id, payee_id: terms.payeeId },
-    created: { type: "payout", id, status, statusAtMs: payout.statusAtMs, amountCents },
+    created: {
+      type: "payout",
+      id,
+      status,
+      statusAtMs: payout.statusAtMs,
+      amountCents,
+      detail: detail && maskErrorText(detail, context.known),
+    },
   };
 }
 

@@ -1,8 +1,9 @@
-import { and, eq, inArray, sum } from "drizzle-orm";
+import { and, eq, inArray, ne, sum } from "drizzle-orm";
 import type { OutputOf } from "../../../../core/contract/tools/catalog.ts";
 import { isoTime, sastDay } from "../../../../core/values/calendar.ts";
 import { displayRands, sumCents, toRands } from "../../../../core/values/money.ts";
-import type { AnyRail } from "../../../../core/vocabulary/rails.ts";
+import { IN_FLIGHT_STATES, type IntentKindName, isIn, OPEN_STATES } from "../../../../core/vocabulary/intent.ts";
+import type { AnyRail, RailName } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Float } from "../../../../providers/rails/contract/payouts.ts";
 import type { Rail, Read } from "../../../../providers/rails/contract/rail.ts";
@@ -17,34 +18,50 @@ import { IS_NOT_PAID_OUT, isOfType, records } from "../../records/schema.ts";
 import { ownBankAccount } from "../business/index.ts";
 import { payoutRoute, payoutsOf } from "./rail.ts";
 
-function pausedCents({ db }: Lifecycle): number {
+export type FloatRead = Read<Float> & { rail: RailName };
+
+const FROM_THE_FLOAT: IntentKindName[] = ["create_payout", "initiate_refund"];
+
+function pausedCents({ db }: Lifecycle, rail: RailName): number {
   const paused = db
     .select({ cents: sum(records.amountCents).mapWith(Number) })
     .from(records)
-    .where(and(IS_NOT_PAID_OUT, isOfType("payout"), eq(records.status, "paused")))
+    .where(and(IS_NOT_PAID_OUT, isOfType("payout"), eq(records.status, "paused"), eq(records.rail, rail)))
     .get();
   return paused?.cents ?? 0;
 }
 
 /** What waits to leave, whether or not it is approved yet. */
 export function waitingToLeave(context: Lifecycle): Intent[] {
-  return waitingIntents(context, inArray(intents.kind, ["create_payout", "initiate_refund"])).filter(
+  return waitingIntents(context, inArray(intents.kind, FROM_THE_FLOAT)).filter(
     (intent) => !isStranded(context, intent),
   );
 }
 
 /** Refunds come out of the float too, and a paused payout has yet to. What is for a later day is not counted. */
-function heldCents(context: Lifecycle): number {
+function heldCents(context: Lifecycle, rail: RailName): number {
   const today = sastDay(context.clock());
-  const held = (["money_out", "allowance"] as const).reduce((cents, bucket) => {
-    const { waitingCents, inFlightCents } = usageOf(context, bucket);
-    return cents + waitingCents + inFlightCents + readCounter(context, bucket, heldFor(today));
-  }, pausedCents(context));
-  const byFile =
-    ownBankAccount(context) === undefined
-      ? []
-      : waitingToLeave(context).filter(({ rail, preview }) => rail === "bank" && (preview.pay_on ?? today) === today);
-  return held - sumCents(byFile);
+  const held = (["money_out", "allowance"] as const).reduce(
+    (cents, bucket) => {
+      const { waitingCents, inFlightCents } = usageOf(context, bucket);
+      return cents + waitingCents + inFlightCents + readCounter(context, bucket, heldFor(today));
+    },
+    pausedCents(context, rail),
+  );
+  // The counters are for all rails together.
+  if (context.rails.size === 1 && ownBankAccount(context) === undefined) return held;
+  const isElsewhere = and(
+    inArray(intents.state, [...OPEN_STATES]),
+    inArray(intents.kind, FROM_THE_FLOAT),
+    ne(intents.rail, rail),
+  );
+  const elsewhere = context.db.select().from(intents).where(isElsewhere).all();
+  return (
+    held -
+    sumCents(
+      elsewhere.filter(({ state, preview }) => isIn(IN_FLIGHT_STATES, state) || (preview.pay_on ?? today) === today),
+    )
+  );
 }
 
 /** The earliest first. */
@@ -76,21 +93,22 @@ export async function getBalance(context: Lifecycle): Promise<OutputOf<"get_bala
     available_zar: float && toRands(float.availableCents),
     current_zar: float && toRands(float.currentCents),
     as_of: float && isoTime(float.updatedAtMs),
-    held_zar: toRands(heldCents(context)),
+    held_zar: toRands(route.rail ? heldCents(context, route.rail.name) : 0),
     upcoming: upcomingDays(context),
   };
 }
 
-export function floatShortfallCents(context: Lifecycle, float: Read<Float> | undefined, amountCents: number): number {
-  return float?.ok ? Math.max(0, heldCents(context) + amountCents - float.value.availableCents) : 0;
+export function floatShortfallCents(context: Lifecycle, float: FloatRead | undefined, amountCents: number): number {
+  return float?.ok ? Math.max(0, heldCents(context, float.rail) + amountCents - float.value.availableCents) : 0;
 }
 
-export function floatWarnings(context: Lifecycle, float: Read<Float> | undefined, amountCents: number): string[] {
+export function floatWarnings(context: Lifecycle, float: FloatRead | undefined, amountCents: number): string[] {
   if (float && !float.ok) return ["The float could not be read, so it may be short."];
   const shortCents = floatShortfallCents(context, float, amountCents);
   if (shortCents === 0) return [];
+  const fate = float?.value.refusesWhenShort ? "fail" : "pause";
   return [
-    `The float is ${displayRands(shortCents)} short of this and the other open requests. Payouts pause until it is topped up.`,
+    `The float is ${displayRands(shortCents)} short of this and the other open requests. Payouts ${fate} until it is topped up.`,
   ];
 }
 
@@ -100,6 +118,15 @@ export async function readFloatForProposal(
   rail: Rail,
   __: unknown,
   purpose: "proposal" | "send",
-): Promise<{ float?: Read<Float> }> {
-  return { float: purpose === "proposal" ? await payoutsOf(rail).readFloat() : undefined };
+): Promise<{ float?: FloatRead }> {
+  return { float: purpose === "proposal" ? { ...(await payoutsOf(rail).readFloat()), rail: rail.name } : undefined };
+}
+
+/** How much more a provider's float needs for all that leaves it by the end of a day. Nought if it cannot be read. */
+export async function shortByCents(context: Lifecycle, rail: AnyRail, day: string): Promise<number> {
+  const route = payoutRoute(context, { rail });
+  const float = route instanceof Refusal ? undefined : await route.rail?.payouts?.readFloat();
+  if (!float?.ok) return 0;
+  const leaving = waitingToLeave(context).filter((each) => each.rail === rail && dayOf(context, each) <= day);
+  return Math.max(0, sumCents(leaving) - float.value.availableCents);
 }

@@ -1,16 +1,17 @@
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
-import { displayRands, sumCents, toCents } from "../../../../core/values/money.ts";
+import { displayRands } from "../../../../core/values/money.ts";
+import { type AnyRail, PAYOUT_RAILS } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { refuseIfFrozen } from "../../kernel/policy.ts";
 import { type Kernel, SYSTEM } from "../../kernel/services.ts";
-import { dayOf, dueAtMs } from "../../lifecycle/days.ts";
+import { dueAtMs } from "../../lifecycle/days.ts";
 import { refuseIfOverLimit } from "../../lifecycle/limits.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { intentsAbout, loadIntent, waitingIntents } from "../../lifecycle/store.ts";
-import { getBalance, payableNow, waitingToLeave } from "../payouts/index.ts";
+import { payableNow, shortByCents } from "../payouts/index.ts";
 
 // On the day before, and when its payee changes, the owner is told of what would stop a payout, while there is time to put it right.
 
@@ -60,19 +61,18 @@ function whyNot(context: Lifecycle, payout: Intent): string | undefined {
 
 export async function foresee(context: Lifecycle, day: string): Promise<boolean> {
   if (day <= sastDay(context.clock())) return true;
-  const balance = await getBalance(context);
-  const floatCents =
-    balance instanceof Refusal || balance.available_zar === undefined ? Infinity : toCents(balance.available_zar);
-  const fromFloat = waitingToLeave(context).filter((each) => each.rail !== "bank" && dayOf(context, each) <= day);
-  const shortCents = sumCents(fromFloat) - floatCents;
-  const ifShort =
-    shortCents > 0 ? `The float is ${displayRands(shortCents)} short of what leaves by then. Top it up.` : undefined;
-  const due = waitingIntents(context).filter(
-    ({ kind, state, preview }) => kind === "create_payout" && state === "approved" && preview.pay_on === day,
-  );
-  context.transact(() => {
-    for (const payout of due)
-      warn(context, payout, whyNot(context, payout) ?? (payout.rail === "bank" ? undefined : ifShort));
-  });
+  const dueOn = (rail: AnyRail): Intent[] =>
+    waitingIntents(context).filter(
+      (each) =>
+        each.kind === "create_payout" && each.state === "approved" && each.rail === rail && each.preview.pay_on === day,
+    );
+  for (const rail of PAYOUT_RAILS.filter((each) => dueOn(each).length > 0)) {
+    const shortCents = await shortByCents(context, rail, day);
+    const ifShort =
+      shortCents > 0 ? `The float is ${displayRands(shortCents)} short of what leaves by then. Top it up.` : undefined;
+    context.transact(() => {
+      for (const payout of dueOn(rail)) warn(context, payout, whyNot(context, payout) ?? ifShort);
+    });
+  }
   return true;
 }
