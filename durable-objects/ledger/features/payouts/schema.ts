@@ -1,4 +1,4 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { BankId } from "../../../../core/values/banks.ts";
 import type { PayeeStatus, Verification } from "../../../../core/vocabulary/payee.ts";
 
@@ -39,3 +39,10 @@ export const accountChecks = sqliteTable("account_checks", {
   intentId: text().primaryKey(),
   verification: text().$type<Verification>().notNull(),
 });
+
+/** Each invoice and credit note that a payout lists, as a keyed digest of its number and the account. */
+export const settledNumbers = sqliteTable(
+  "settled_numbers",
+  { digest: text().notNull(), intentId: text().notNull() },
+  (table) => [primaryKey({ columns: [table.digest, table.intentId] })],
+);
