@@ -7,6 +7,7 @@ import { review, type Review } from "../core/files/review.ts";
 import type { Tables } from "../core/files/table.ts";
 import { withAnswers } from "../core/files/with-answers.ts";
 import { invoiceImport } from "../core/invoices/invoice-import.ts";
+import { billImport } from "../core/payouts/bills/bill-import.ts";
 import { runImport } from "../core/payouts/run-import.ts";
 import { statementImport } from "../core/statements/statement-import.ts";
 import { Refusal } from "../core/vocabulary/refusal.ts";
@@ -62,4 +63,5 @@ function opener<Field extends string, Value extends object>(
 
 export const openDraft = opener(runImport, ["name", "bank", "account_number", "amount_zar", "reference"]);
 export const openInvoices = opener(invoiceImport, ["number", "customer", "due_date", "outstanding_zar", "total_zar"]);
+export const openBills = opener(billImport, ["number", "supplier", "due_date", "amount_zar"]);
 export const openStatement = opener(statementImport, ["date", "amount_zar", "description"]);

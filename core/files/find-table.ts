@@ -212,6 +212,14 @@ export function findHeadings<Field extends string>(
   return { ...(answer === "yes" ? headingsOf(layout) : { row, texts: [] }), question };
 }
 
+/** Whether the file is in one of this kind's layouts. While no sheet is chosen, whether any is. */
+export function isInLayout<Field extends string>(kind: Kind<Field>, tables: Tables, answers: Answers): boolean {
+  const choice = chooseTable(kind, tables, answers);
+  if (choice instanceof Refusal) return false;
+  const possible = choice.table ? [choice.table] : "sheets" in tables ? tables.sheets : [];
+  return possible.some((table) => findHeadings(kind, table, choice.layout, {}).layout !== undefined);
+}
+
 function layoutHeaded<Field extends string>(
   kind: Kind<Field>,
   headings: Cell[],

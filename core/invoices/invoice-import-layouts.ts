@@ -15,21 +15,38 @@ export type InvoiceLayout = Layout<InvoiceField> & {
 
 const EXPORT = { form: "headings", isExport: true } as const;
 
+/** Its invoices and its bills have the same headings. */
+export const XERO_EXPORT: InvoiceLayout = {
+  ...EXPORT,
+  name: "Xero's invoice export",
+  hasItems: true,
+  dateOrder: "day_first",
+  columns: headed({
+    ContactName: "customer",
+    InvoiceNumber: "number",
+    InvoiceDate: "invoice_date",
+    DueDate: "due_date",
+    Total: "total_zar",
+    InvoiceAmountDue: "outstanding_zar",
+  }),
+};
+
+export const ZOHO_BILL_EXPORT: InvoiceLayout = {
+  ...EXPORT,
+  name: "Zoho's bill export",
+  hasItems: true,
+  holdsBills: true,
+  columns: headed({
+    "Bill Number": "number",
+    "Vendor Name": "customer",
+    "Due Date": "due_date",
+    Total: "total_zar",
+    Balance: "outstanding_zar",
+  }),
+};
+
 export const INVOICE_LAYOUTS: InvoiceLayout[] = [
-  {
-    ...EXPORT,
-    name: "Xero's invoice export",
-    hasItems: true,
-    dateOrder: "day_first",
-    columns: headed({
-      ContactName: "customer",
-      InvoiceNumber: "number",
-      InvoiceDate: "invoice_date",
-      DueDate: "due_date",
-      Total: "total_zar",
-      InvoiceAmountDue: "outstanding_zar",
-    }),
-  },
+  XERO_EXPORT,
   {
     ...EXPORT,
     name: "Xero's Aged Receivables Detail",
@@ -63,17 +80,5 @@ export const INVOICE_LAYOUTS: InvoiceLayout[] = [
       Balance: "outstanding_zar",
     }),
   },
-  {
-    ...EXPORT,
-    name: "Zoho's bill export",
-    hasItems: true,
-    holdsBills: true,
-    columns: headed({
-      "Bill Number": "number",
-      "Vendor Name": "customer",
-      "Due Date": "due_date",
-      Total: "total_zar",
-      Balance: "outstanding_zar",
-    }),
-  },
+  ZOHO_BILL_EXPORT,
 ];

@@ -18,10 +18,11 @@ const BILL: NotOwed = { why: "It is a bill from a supplier, not an invoice to a 
 const CREDIT: NotOwed = { why: "It is a credit. Credits are not set off against invoices." };
 const PAID: NotOwed = { why: "It is paid in full.", end: "paid" };
 
+export const CREDIT_NOTE = /credit (?:note|memo)|^credit$|kredietnota/i;
 const INVOICE = /^(?:(?:sales|tax|customer) )?(?:invoice|inv|faktuur)$/i;
 const TYPES: [RegExp, NotOwed][] = [
   [/\b(?:bill|supplier|vendor|purchase)\b/i, BILL],
-  [/credit (?:note|memo)|^credit$|kredietnota/i, CREDIT],
+  [CREDIT_NOTE, CREDIT],
   [/overpayment/i, { why: "It is an overpayment, not an invoice." }],
   [/payment|receipt|deposit|refund/i, { why: "It is a payment, not an invoice." }],
   [/quote|estimate|pro ?forma/i, { why: "It is a quote, not an invoice." }],
@@ -37,22 +38,33 @@ const STATUSES: [RegExp, NotOwed][] = [
   [/^(?:(?:fully )?paid|betaal)$/i, PAID],
 ];
 
-/** Undefined if nothing that the row says speaks against it. */
-export function whyNotOwed(row: Row, isBill: boolean): NotOwed | undefined {
-  const said = (field: InvoiceField, words: [RegExp, NotOwed][]): NotOwed | undefined =>
-    words.find(([pattern]) => pattern.test(row.text(field) ?? ""))?.[1];
+function said(row: Row, field: InvoiceField, words: [RegExp, NotOwed][]): NotOwed | undefined {
+  return words.find(([pattern]) => pattern.test(row.text(field) ?? ""))?.[1];
+}
+
+export function whyNotRands(row: Row): NotOwed | undefined {
   const stated = row.text("currency");
   const currency = stated && !saysRands(stated) ? stated : otherCurrencyIn(shownText(row.cell("outstanding_zar")));
-  if (currency) row.describe({ cents: null });
+  if (!currency) return undefined;
+  row.describe({ cents: null });
+  return { why: `It is in another currency (${currency}). Only rands can be used.` };
+}
 
+/** By its status, or because nothing is left of it. */
+export function whyClosed(row: Row): NotOwed | undefined {
+  const owed = heldFigure(row.cell("outstanding_zar"));
+  return said(row, "status", STATUSES) ?? (owed.ok && owed.cents === 0 ? PAID : undefined);
+}
+
+/** Undefined if nothing that the row says speaks against it. */
+export function whyNotOwed(row: Row, isBill: boolean): NotOwed | undefined {
   const [owed, total] = [heldFigure(row.cell("outstanding_zar")), heldFigure(row.cell("total_zar"))];
   const reasons = [
     isBill && BILL,
-    said("type", TYPES),
-    currency && { why: `It is in another currency (${currency}). Only rands can be used.` },
+    said(row, "type", TYPES),
+    whyNotRands(row),
     ((owed.ok && owed.cents < 0) || (total.ok && total.cents < 0)) && CREDIT,
-    said("status", STATUSES),
-    owed.ok && owed.cents === 0 && PAID,
+    whyClosed(row),
   ];
   const reason = reasons.find((each) => typeof each === "object");
   // What is not known to be an invoice cannot settle one.
@@ -60,9 +72,13 @@ export function whyNotOwed(row: Row, isBill: boolean): NotOwed | undefined {
 }
 
 /** A type or a status that is not known is asked about, once for each word. */
-export function askAboutStanding(row: Row): void {
+export function askAboutStanding(
+  row: Row,
+  types = INVOICE,
+  ask = "Is it an invoice that the customer still owes?",
+): void {
   for (const [field, known] of [
-    ["type", INVOICE],
+    ["type", types],
     ["status", OWED],
   ] as const) {
     const text = row.text(field);
@@ -70,7 +86,7 @@ export function askAboutStanding(row: Row): void {
     row.ask({
       id: `${field}.${hash("sha256", text.toLowerCase()).slice(0, 12)}`,
       fact: `Its ${field} is “${text}”.`,
-      ask: "Is it an invoice that the customer still owes?",
+      ask,
       choices: { owed: "Yes, it is owed" },
     });
   }

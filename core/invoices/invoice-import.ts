@@ -128,7 +128,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
 
   private isWrittenAbove(row: Row, section = ""): boolean {
     if (!this.mayHaveItems || row.cellInFile("number") === "") return false;
-    const key = section + rowText((["number", ...OF_THE_INVOICE] as const).map((field) => row.cellInFile(field)));
+    const key = section + documentKey(row);
     const isAbove = this.written.has(key);
     this.written.add(key);
     // Rounded numbers are alike, though their invoices are not.
@@ -176,7 +176,12 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
   }
 }
 
-function readNumber(row: Row): string | undefined {
+/** The same for each item of one document, whatever is mended. */
+export function documentKey(row: Row): string {
+  return rowText((["number", ...OF_THE_INVOICE] as const).map((field) => row.cellInFile(field)));
+}
+
+export function readNumber(row: Row): string | undefined {
   // The apostrophe and `="…"` tell a spreadsheet that it is text. A program that takes it for a number writes 1041.0.
   const number =
     row
@@ -196,7 +201,7 @@ function readNumber(row: Row): string | undefined {
   return problem ? undefined : number;
 }
 
-function readAmounts(row: Row): Pick<InvoiceRow, "outstanding_zar" | "total_zar"> | undefined {
+export function readAmounts(row: Row): Pick<InvoiceRow, "outstanding_zar" | "total_zar"> | undefined {
   const currency = row.text("currency") && "ZAR";
   if (row.text("outstanding_zar") === undefined) row.complain("outstanding_zar", "is missing");
   const [owed, total] = [row.cents("outstanding_zar", currency), row.cents("total_zar", currency)];

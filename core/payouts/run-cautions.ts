@@ -73,7 +73,7 @@ export function cautionReader({ columns, titles, today }: SheetFacts<RunField>):
   }
 
   return (row) => {
-    if (hasDueDates) row.note("Paid as soon as it may be, whatever its due date.");
+    if (hasDueDates) row.note("Its due date is not used.");
     for (const caution of cautionsIn(row)) if (caution && !row.ask(caution)) return;
   };
 }
@@ -136,7 +136,7 @@ function later(place: string, fact: string): Caution {
   return {
     id: `date.${place}`,
     fact,
-    ask: "A run is paid once it is approved. Should it be paid now?",
-    choices: { pay: "Pay now" },
+    ask: `Should it be paid without waiting for that date?${place === "file" ? "" : " To wait, set that column to “Due date”."}`,
+    choices: { pay: "Do not wait for it" },
   };
 }

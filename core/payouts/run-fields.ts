@@ -128,6 +128,11 @@ export const RUN_FIELDS = {
     isRequired: true,
     canBeTyped: true,
   },
+  pay_on: {
+    label: "due date",
+    headings: oneOfHeadings("(?:invoice|payment)?duedate|datedue|due(?:on|by)|pay(?:on|by)|vervaldatum"),
+    looks: never,
+  },
   currency: {
     label: "currency",
     headings: oneOfHeadings("(?:payment|invoice)?(?:currency|ccy|curr?|geldeenheid)(?:code)?"),

@@ -1,4 +1,5 @@
 import { batchLine, type BatchLine } from "../contract/tools/payouts.ts";
+import { dateReader } from "../files/date-columns.ts";
 import { type ImportKind, oneOfHeadings, type RowReader, type SheetFacts } from "../files/kind.ts";
 import { findBank, withoutPadding } from "../values/banks.ts";
 import { signedRands } from "../values/money.ts";
@@ -34,6 +35,7 @@ export const runImport: ImportKind<RunField, BatchLine> = {
   rowReader(sheet) {
     const askAboutCautions = cautionReader(sheet);
     const readName = nameReader(sheet);
+    const readDate = dateReader(sheet, ["pay_on"]);
     return (row) => {
       const cents = row.cents("amount_zar", row.text("currency"));
       if (cents === 0) {
@@ -41,7 +43,9 @@ export const runImport: ImportKind<RunField, BatchLine> = {
         return undefined;
       }
       askAboutCautions(row);
-      return readLine(row, readName(row), cents, sheet.layout?.form === "fixed_width");
+      const line = readLine(row, readName(row), cents, sheet.layout?.form === "fixed_width");
+      const pay_on = optionalText(row, "pay_on") && readDate(row, "pay_on");
+      return line && pay_on ? { ...line, pay_on } : line;
     };
   },
 };

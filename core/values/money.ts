@@ -68,6 +68,11 @@ export function toRands(cents: number): string {
   return `${digits.slice(0, -2)}.${digits.slice(-2)}`;
 }
 
+/** Reads what `signedRands` writes. */
+export function signedCents(rands: string): number {
+  return rands.startsWith("-") ? -toCents(rands.slice(1)) : toCents(rands);
+}
+
 export function signedRands(cents: number): string {
   return cents < 0 ? `-${toRands(-cents)}` : toRands(cents);
 }

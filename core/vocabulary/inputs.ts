@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { plain } from "../privacy/fields.ts";
 import { MIN_ACCOUNT_DIGITS } from "../privacy/masking.ts";
-import { parseRands, toRands } from "../values/money.ts";
+import { parseRands, signedRands } from "../values/money.ts";
 import { bankReference, MAX_SENT_LENGTH, visibleText } from "../values/text.ts";
 import type { ReasonCode } from "./reason-codes.ts";
 import { Refusal, refusalOfRows } from "./refusal.ts";
@@ -13,17 +13,25 @@ import { Refusal, refusalOfRows } from "./refusal.ts";
 export const MAX_VALUES = 10_000;
 export const MAX_JSON_DEPTH = 32;
 
-function rands(minCents: number): z.ZodType<string> {
+function rands(minCents: number, mayBeNegative = false): z.ZodType<string> {
   return z.preprocess((written, context) => {
     if (written === undefined) return written;
-    const parsed = parseRands(written);
-    if (parsed.ok && parsed.cents >= minCents) return toRands(parsed.cents);
-    context.addIssue({ code: "custom", message: parsed.ok ? "must be more than zero" : parsed.problem });
+    const size = mayBeNegative ? sizeIfNegative(written) : undefined;
+    const parsed = parseRands(size ?? written);
+    if (parsed.ok && parsed.cents >= minCents) return signedRands(size === undefined ? parsed.cents : -parsed.cents);
+    const ifZero = mayBeNegative ? "must not be zero" : "must be more than zero";
+    context.addIssue({ code: "custom", message: parsed.ok ? ifZero : parsed.problem });
     return z.NEVER;
   }, plain);
 }
 
+function sizeIfNegative(written: unknown): number | string | undefined {
+  if (typeof written === "number") return written < 0 ? -written : undefined;
+  return typeof written === "string" ? /^\s*[-−](.*)$/.exec(written)?.[1] : undefined;
+}
+
 export const amount = rands(1);
+export const signedAmount = rands(1, true);
 export const limitAmount = rands(0);
 
 /** Invoice numbers and ids often arrive as JSON numbers. */
@@ -47,7 +55,9 @@ export function text(maxLength: number): z.ZodType<string> {
   );
 }
 
-export const reference = text(100).refine(
+export const MAX_REFERENCE_LENGTH = 100;
+
+export const reference = text(MAX_REFERENCE_LENGTH).refine(
   (value) => /[A-Za-z0-9]/.test(bankReference(value, value.length)),
   "needs a Latin letter or a digit, or a bank cannot show it",
 );

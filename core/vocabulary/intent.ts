@@ -65,6 +65,10 @@ const leftOutRow = z
   .extend({ row: z.number() });
 export type LeftOutRow = z.infer<typeof leftOutRow>;
 
+/** An invoice that a payout pays, or a credit note, which is negative. A reference that lists them gives no amounts. */
+export const settled = z.object({ number: freeText, amount_zar: plain.optional(), is_credit: z.boolean().optional() });
+export type Settled = z.infer<typeof settled>;
+
 /** Exactly what a person approves. It never changes after the proposal. */
 export const preview = z.object({
   summary: plain,
@@ -85,6 +89,7 @@ export const preview = z.object({
   already_refunded_zar: plain.optional(),
   payer: payer.optional(),
   payee: payee.optional(),
+  settles: z.array(settled).optional(),
   /** The payee whose account this one takes the place of. */
   replaces: payee.optional(),
   /** Payees with a name like this one's, or with its account. */
@@ -167,6 +172,8 @@ export const intentResult = z.object({
   /** What has really moved, and stayed so. Only where that is possible. */
   paid_zar: plain.optional(),
   paid_at: plain.optional(),
+  /** For a payout whose money has moved: a page for its payee. */
+  remittance_url: plain.optional(),
   /** For a group: "`paid` of `total` paid". */
   lines_paid: z.object({ paid: z.number(), total: z.number() }).optional(),
   /** For a group that has lost lines while it waits: what is left of its preview. */

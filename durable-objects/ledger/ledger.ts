@@ -6,6 +6,7 @@ import { systemClock } from "../../core/values/calendar.ts";
 import type { Person } from "../../core/values/roles.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import { Refusal, type RefusalResult, type Result, toResult } from "../../core/vocabulary/refusal.ts";
+import type { Remittance } from "../../core/vocabulary/remittance.ts";
 import type { Bindings } from "../bindings.ts";
 import { authenticate } from "./access/agent-keys.ts";
 import { enrol, offerEnrolment } from "./access/enrolment.ts";
@@ -19,6 +20,7 @@ import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.
 import { HOOKS, PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
+import { viewRemittance } from "./features/payouts/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -124,6 +126,10 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
 
   async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
     return toResult(await payInvoice(this.#context, token, origin));
+  }
+
+  async viewRemittance(intentId: string, token: string): Promise<Result<Remittance>> {
+    return toResult(viewRemittance(this.#context, intentId, token));
   }
 
   async exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {

@@ -4,6 +4,7 @@ import type { OperationName } from "../../core/contract/tools/catalog.ts";
 import type { ActionName, ActionOutput } from "../../core/contract/operator/actions.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import type { Refusal, RefusalResult, Result } from "../../core/vocabulary/refusal.ts";
+import type { Remittance } from "../../core/vocabulary/remittance.ts";
 
 import type { Person, Role } from "../../core/values/roles.ts";
 
@@ -93,6 +94,8 @@ export interface LedgerRpc {
   /** For whoever has an invoice's address. Viewing changes nothing; paying answers the rail's link. */
   viewInvoice(token: string): Promise<Result<PublicInvoice>>;
   payInvoice(token: string, origin: string): Promise<Result<{ url: string }>>;
+  /** For whoever has a remittance advice's address. It changes nothing. */
+  viewRemittance(intentId: string, token: string): Promise<Result<Remittance>>;
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult>;
   receiveWebhook(rail: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome>;
 }

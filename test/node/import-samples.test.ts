@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { openInvoices, openStatement } from "../import-draft.ts";
+import { openBills, openInvoices, openStatement } from "../import-draft.ts";
 import { outsideData } from "../outside-data.ts";
 
 const folder = outsideData("files");
@@ -40,6 +40,19 @@ describe.skipIf(!folder)("sample files", () => {
       expect
         .soft([facts?.account_number ?? null, facts?.closing_balance_zar ?? null, layout !== null], name)
         .toEqual([right.account, right.closing_balance_zar, true]);
+    }
+  });
+
+  test("exports of bills get their right reading, and ask nothing", async () => {
+    expect(samples("bills")).toHaveLength(2);
+    for (const [name, right] of samples("bills")) {
+      const { said, lines, left_out } = await openBills(read(name));
+      const bills = [...right.rows, ...right.credits].map((bill) =>
+        [bill.number, bill.customer, bill.due_date, bill.outstanding_zar].join("|"),
+      );
+      expect
+        .soft([said, lines, left_out.map((each) => each.name.split(",")[0])], name)
+        .toEqual(["", bills, right.left_out.map(({ number }: any) => number)]);
     }
   });
 

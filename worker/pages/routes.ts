@@ -27,7 +27,7 @@ import { BACK_PATH, showWithValues } from "./parts/attempts.ts";
 import { showRefusal } from "./parts/render.tsx";
 import { signedInOperator } from "./parts/session.ts";
 import { payPages } from "./pay.tsx";
-import { payeePages } from "./payees/index.ts";
+import { payeePages, remittancePages } from "./payees/index.ts";
 import { paymentPages } from "./payments/index.ts";
 import { policyPages } from "./policy.tsx";
 import { railPages } from "./rail.tsx";
@@ -89,6 +89,7 @@ export const pageRoutes = new Hono<App>()
   .route("/", enrolPages)
   .route("/", payPages)
   .route("/", publicInvoicePages)
+  .route("/", remittancePages)
   .route("/", mandatePages)
   .route("/", consentPages);
 

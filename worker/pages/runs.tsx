@@ -41,8 +41,8 @@ const Upload: FC<{ view: View; ownBank: boolean }> = ({ view, ownBank }) => (
   <UploadForm visit={view} kind="run" fields={<PayFields view={view} ownBank={ownBank} />}>
     <h2>New run: pay many at once</h2>
     <p>
-      A spreadsheet, a payroll export or your bank's payment file, with up to {MAX_BATCH_LINES} payouts. Nothing is paid
-      until it is approved, and no agent sees the accounts.
+      A spreadsheet, a payroll export, your bank's payment file or unpaid bills from Xero or Zoho, with up to{" "}
+      {MAX_BATCH_LINES} payouts. Nothing is paid until it is approved, and no agent sees the accounts.
     </p>
   </UploadForm>
 );

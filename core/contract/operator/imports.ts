@@ -28,6 +28,8 @@ const draftedRow = z
     account_number: plain,
     amount_zar: plain,
     reference: plain,
+    /** The business day on which it is paid, if that is a later one. */
+    pay_on: plain,
     number: plain,
     customer: plain,
     due_date: plain,

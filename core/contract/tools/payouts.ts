@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { plain } from "../../privacy/fields.ts";
+import { referenceKey } from "../../values/text.ts";
 import {
   accountNumber,
   bank,
@@ -8,7 +9,7 @@ import {
   payeeIdNumber,
   payeeRegistrationNumber,
 } from "../../vocabulary/bank-inputs.ts";
-import { amount, day, flag, id, oneOf, reference, rowsOf, text } from "../../vocabulary/inputs.ts";
+import { amount, day, flag, id, oneOf, reference, rowsOf, signedAmount, text } from "../../vocabulary/inputs.ts";
 import { intentResult } from "../../vocabulary/intent.ts";
 import { PAYEE_STATUSES, payeeDetail } from "../../vocabulary/payee.ts";
 import { PAYOUT_RAILS } from "../../vocabulary/rails.ts";
@@ -17,6 +18,14 @@ import type { Operation } from "./operation.ts";
 import { amountZar, idempotencyKey, proposalOptions, THEN_APPROVE } from "./proposals.ts";
 
 export const MAX_BATCH_LINES = 500;
+
+export const MAX_SETTLED = 50;
+
+const settles = rowsOf(z.strictObject({ number: reference, amount_zar: signedAmount }), MAX_SETTLED).refine(
+  (all) =>
+    new Set(all.map((each) => [referenceKey(each.number), each.amount_zar[0] === "-"].join())).size === all.length,
+  { error: "has a number twice", when: ({ issues }) => issues.length === 0 },
+);
 
 const payeeId = id.describe("From list_payees.");
 
@@ -36,6 +45,7 @@ export const batchLine = z.strictObject({
   registration_number: payeeRegistrationNumber.optional(),
   amount_zar: amount,
   reference,
+  settles: settles.optional(),
   pay_on: day.optional(),
   not_duplicate_of: id.optional(),
 });
@@ -112,6 +122,7 @@ export const payoutOperations = {
       payee_id: payeeId,
       amount_zar: amountZar,
       reference: reference.describe("For the payee's statement, such as their invoice number."),
+      settles: settles.optional().describe("The invoices it pays. Credit notes are negative."),
       ...payOptions,
       ...proposalOptions,
     }),

@@ -3,6 +3,7 @@ import type { Question } from "../../files/answers.ts";
 import { RowQuestions } from "../../files/row-questions.ts";
 import type { BankId } from "../../values/banks.ts";
 import { displayAmount } from "../../values/money.ts";
+import type { Settled } from "../../vocabulary/intent.ts";
 import type { ReasonCode } from "../../vocabulary/reason-codes.ts";
 import type { EarlierPayout, KnownPayee, NumberedLine } from "./known.ts";
 
@@ -27,7 +28,10 @@ export interface LineProblem {
 /** What keeps a row from being paid. An `asked` row waits for the answer to a question. */
 export type Stop = LineProblem | { is: "left_out"; why: string; earlier?: EarlierPayout } | { is: "asked" };
 
-export type Decision = { row: number } & (Stop | { is: "pay"; payee: KnownPayee | NewPayee; warnings: string[] });
+export type Decision = { row: number } & (
+  | Stop
+  | { is: "pay"; payee: KnownPayee | NewPayee; warnings: string[]; settled: Settled[] }
+);
 
 export function problem(
   field: keyof BatchLine,

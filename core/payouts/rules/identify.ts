@@ -1,6 +1,10 @@
 import type { BatchLine } from "../../contract/tools/payouts.ts";
+import { sastDay } from "../../values/calendar.ts";
 import { toCents } from "../../values/money.ts";
+import type { Settled } from "../../vocabulary/intent.ts";
 import { describePayee, nameKey } from "../../vocabulary/payee.ts";
+import { payDayFor } from "../pay-day.ts";
+import { isOnlyAReference, settledBy } from "../settles.ts";
 import { type LineProblem, problem } from "./decision.ts";
 import {
   type EarlierPayout,
@@ -9,9 +13,11 @@ import {
   type Known,
   type KnownPayee,
   type NumberedLine,
+  payoutsNaming,
   replacedAs,
   retiredAmong,
 } from "./known.ts";
+import { areApart, gapMs, type Timing } from "./periods.ts";
 
 // Whom a row names, and what has been paid to them. Nothing is guessed: what could be two payees is a problem.
 
@@ -20,7 +26,7 @@ export const MOST_NAMESAKES = 5;
 
 export type Target = { is: "known"; payee: KnownPayee } | { is: "new"; accountDigest: string } | LineProblem;
 
-export interface Row extends NumberedLine {
+export interface Row extends NumberedLine, Timing {
   target: Target;
   amountCents: number;
   referenceDigest: string;
@@ -35,9 +41,12 @@ export interface Row extends NumberedLine {
   namesakes: EarlierPayout[];
   /** The waiting payouts with its amount and reference that are to be cancelled for it. */
   replaces: EarlierPayout[];
+  settled: Settled[];
+  /** Payouts to the same supplier with one of its invoices or credit notes, where either lists several. The latest first. */
+  sharing: (EarlierPayout & { shared: Settled })[];
 }
 
-export function identify(known: Known, lines: NumberedLine[]): Row[] {
+export function identify(known: Known, lines: NumberedLine[], mayReplaceRuns: boolean): Row[] {
   // A running sheet has many rows under one reference, and each must not go through all of its payouts.
   const histories = new Map<string, History>();
   const historyOf = (key: string, load: () => EarlierPayout[]): History => {
@@ -46,6 +55,7 @@ export function identify(known: Known, lines: NumberedLine[]): Row[] {
     return history;
   };
 
+  const today = sastDay(known.nowMs);
   return lines.map(({ row, line }) => {
     const target = targetOf(known, line);
     const [amountCents, referenceDigest] = [toCents(line.amount_zar), known.digestOfReference(line.reference)];
@@ -61,19 +71,60 @@ export function identify(known: Known, lines: NumberedLine[]): Row[] {
     const past = latestFirst([...own].flatMap((account) => [...byReference(account), ...byAmount(account)]));
     const namesakes = latestFirst([...others].flatMap(byReference));
     const name = line.name ?? (target.is === "known" ? target.payee.name : (line.account_number ?? ""));
-    return { row, line, target, amountCents, referenceDigest, name, past, namesakes, replaces: [] };
+    const timing = { nowMs: known.nowMs, payOn: payDayFor(line.pay_on, today) };
+    const found = { row, line, target, amountCents, referenceDigest, name, past, namesakes, replaces: [], ...timing };
+    const listing = { ...found, settled: settledBy(line), sharing: [] };
+    const settled = listing.settled.length > 0 ? listing.settled : inherited(listing, mayReplaceRuns);
+    return withSharing(known, { ...listing, settled }, [...own]);
   });
+}
+
+/** What takes the place of a payout pays the same invoices. */
+function inherited(row: Row, mayReplaceRuns: boolean): Settled[] {
+  const inRuns = row.past.filter((payout) => payout.waitingRunId && isSameLine(row, payout) && !isApart(row, payout));
+  return [...strandedBehind(row), ...(mayReplaceRuns ? inRuns : [])][0]?.settles ?? [];
+}
+
+function withSharing(known: Known, row: Row, accounts: string[]): Row {
+  const { settled } = row;
+  const naming = (account: string): Row["sharing"] =>
+    settled.length > 0
+      ? settled.flatMap((shared) => payoutsNaming(known, account, shared).map((payout) => ({ ...payout, shared })))
+      : known
+          .payoutsListing(account, { number: row.line.reference })
+          .map((payout) => ({ ...payout, shared: { number: row.line.reference } }));
+  const mayRecur = ({ referenceDigest, settles = [] }: EarlierPayout): boolean =>
+    isRecurring(row) && referenceDigest === row.referenceDigest && isOnlyAReference(settled, settles);
+  const sharing = accounts.flatMap(naming).filter((payout) => !mayRecur(payout));
+  return { ...row, sharing: sharing.toSorted((a, b) => b.atMs - a.atMs) };
+}
+
+export function isRecurring({ target }: Row): boolean {
+  return target.is === "known" && target.payee.isRecurring;
+}
+
+/** Whether their days show that the row and a payout like it are two payments. */
+export function isApart(row: Row, payout: EarlierPayout): boolean {
+  const isSameReference = payout.referenceDigest === row.referenceDigest;
+  return areApart(gapMs(row, payout), { isSameReference, isRecurring: isRecurring(row) });
+}
+
+/** The payouts that can never leave, and whose place the row takes. */
+export function strandedBehind(row: Row): EarlierPayout[] {
+  return row.past.filter((payout) => payout.fate === "stranded" && isSameLine(row, payout) && !isApart(row, payout));
 }
 
 interface History {
   byLine: Map<string, EarlierPayout[]>;
-  /** The last of each fate, and of each waiting run or payout, since any of those may be replaced. */
+  /** The last of each fate, and of each waiting run or payout, since any of those may be replaced. Until they are paid, of each day too. */
   latest: EarlierPayout[];
 }
 
 function toHistory(found: EarlierPayout[]): History {
   const payouts = latestFirst(found);
-  const kinds = Map.groupBy(payouts, (each) => (each.fate === "waiting" ? replacedAs(each) : each.fate));
+  const kinds = Map.groupBy(payouts, (each) =>
+    each.fate === "paid" ? each.fate : `${each.fate === "waiting" ? replacedAs(each) : each.fate} ${each.payOn}`,
+  );
   return { byLine: Map.groupBy(payouts, lineKey), latest: [...kinds.values()].flatMap((kind) => kind.slice(0, 1)) };
 }
 

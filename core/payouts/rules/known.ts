@@ -1,5 +1,6 @@
 import type { BatchLine } from "../../contract/tools/payouts.ts";
 import { type BankId, bankLabel } from "../../values/banks.ts";
+import type { Settled } from "../../vocabulary/intent.ts";
 
 // What the rules for a run's rows may ask of the Ledger. Accounts and references are known only by digest.
 
@@ -34,6 +35,9 @@ export interface EarlierPayout {
   fate: "waiting" | "stranded" | "on_its_way" | "paid";
   /** When it was paid, or else sent, or else proposed. */
   atMs: number;
+  /** The later day that it was asked for. */
+  payOn?: string;
+  settles?: Settled[];
   /** For a line of a run, until that run starts. */
   waitingRunId?: string;
 }
@@ -53,11 +57,19 @@ export interface Known {
   payeesNamed(nameKey: string): KnownPayee[];
   /** All of them, at any age. */
   payoutsUnder(accountDigest: string, reference: string): EarlierPayout[];
+  /** Those that have it among what they settle, at any age. */
+  payoutsListing(accountDigest: string, settled: Settled): EarlierPayout[];
   /** At least those that ended within a day, or have not ended. */
   recentPayoutsOf(accountDigest: string, amountCents: number): EarlierPayout[];
   /** To anybody. */
   waitingPayouts(): EarlierPayout[];
   waitingRun(runId: string): { name: string; payouts: EarlierPayout[] };
+}
+
+/** In their list, or as their reference. */
+export function payoutsNaming(known: Known, accountDigest: string, settled: Settled): EarlierPayout[] {
+  const asReference = settled.is_credit ? [] : known.payoutsUnder(accountDigest, settled.number);
+  return [...known.payoutsListing(accountDigest, settled), ...asReference];
 }
 
 export interface NumberedLine {

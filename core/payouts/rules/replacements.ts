@@ -1,8 +1,9 @@
 import { displayRands } from "../../values/money.ts";
 import { counted } from "../../values/text.ts";
 import type { Asker, Decision, Doubt } from "./decision.ts";
-import { isNamedOtherwise, isSameLine, lineKey, type Row } from "./identify.ts";
+import { isApart, isNamedOtherwise, isSameLine, lineKey, type Row } from "./identify.ts";
 import type { EarlierPayout, Known } from "./known.ts";
+import { gapMs } from "./periods.ts";
 
 // A file that is uploaded again, mended, takes the place of the run that it made before.
 
@@ -36,7 +37,10 @@ export function decideReplacements(
   if (runs.size === 0) return replacements;
 
   const ifReplaced = decideIf(new Map([...replacements, ...[...runs.keys()].map((id) => [id, true] as const)]));
-  const kept = takenFor(rows.filter((_, index) => ifReplaced[index]?.is !== "left_out"));
+  const kept = takenFor(
+    rows.filter((_, index) => ifReplaced[index]?.is !== "left_out"),
+    isSameLineAndDay,
+  );
   const bringsNothingNew = rows.every(isUnchanged);
   for (const [id, { rows: about }] of runs) {
     const run = known.waitingRun(id);
@@ -51,15 +55,19 @@ export function decideReplacements(
   return replacements;
 }
 
+function isSameLineAndDay(row: Row, payout: EarlierPayout): boolean {
+  return isSameLine(row, payout) && gapMs(row, payout) === 0;
+}
+
 /** The ids of the payouts that these rows repeat. */
-function takenFor(rows: Row[]): Set<string> {
-  return new Set(rows.flatMap((row) => row.past.filter((each) => isSameLine(row, each)).map((each) => each.intentId)));
+function takenFor(rows: Row[], isSame = isSameLine): Set<string> {
+  return new Set(rows.flatMap((row) => row.past.filter((each) => isSame(row, each)).map((each) => each.intentId)));
 }
 
 /**
  * Any cell may have been the wrong one. So a row may mend what waits for its supplier or a namesake with its amount
  * or reference, and what waits for anybody else with both. A payout outside a waiting run is mended only in its bank
- * details.
+ * details. What is for another period is not mended, and bills, which are judged one by one, mend nothing.
  */
 function overlapsOf(known: Known, rows: Row[]): Record<"runs" | "payouts", Overlaps> {
   const taken = takenFor(rows);
@@ -68,9 +76,10 @@ function overlapsOf(known: Known, rows: Row[]): Record<"runs" | "payouts", Overl
     lineKey,
   );
   const overlaps: Record<"runs" | "payouts", Overlaps> = { runs: new Map(), payouts: new Map() };
-  for (const row of rows) {
+  for (const row of rows.filter(({ line }) => line.settles === undefined)) {
     const elsewhere = toOthers.get(lineKey(row)) ?? [];
-    for (const payout of [...row.past, ...row.namesakes, ...elsewhere].filter(({ fate }) => fate === "waiting")) {
+    const alike = [...row.past, ...row.namesakes, ...elsewhere].filter((payout) => !isApart(row, payout));
+    for (const payout of [...alike, ...row.sharing].filter(({ fate }) => fate === "waiting")) {
       const { waitingRunId, intentId, payee } = payout;
       const mendsDetails = (): boolean =>
         isSameLine(row, payout) && row.target.is !== "problem" && !hasSameDetails(row, payee);
@@ -90,7 +99,7 @@ function describeDropped(dropped: EarlierPayout[]): string {
     .slice(0, MOST_NAMED)
     .map(({ payee, amountCents }) => `${displayRands(amountCents)} to “${payee.name}”`);
   const more = dropped.length > MOST_NAMED ? ", and more" : "";
-  return `Replacing it drops ${counted(dropped.length, "payout")} that this file does not pay in the same form: ${named.join(", ")}${more}.`;
+  return `Replacing it drops ${counted(dropped.length, "payout")} that this file does not pay in the same form and on the same day: ${named.join(", ")}${more}.`;
 }
 
 function hasSameDetails({ target, line }: Row, { accountDigest, bank, name }: EarlierPayout["payee"]): boolean {
@@ -102,6 +111,7 @@ function hasSameDetails({ target, line }: Row, { accountDigest, bank, name }: Ea
 /** Whether the very same payout is waiting with the same bank details, or else has left and none is waiting. */
 function isUnchanged(row: Row): boolean {
   const same = row.past.filter((payout) => isSameLine(row, payout) && payout.fate !== "stranded");
-  const waiting = same.filter(({ fate }) => fate === "waiting");
-  return waiting.length > 0 ? waiting.some(({ payee }) => hasSameDetails(row, payee)) : same.length > 0;
+  const waiting = same.filter((payout) => payout.fate === "waiting" && !isApart(row, payout));
+  if (waiting.length === 0) return same.some(({ fate }) => fate !== "waiting");
+  return waiting.some((payout) => hasSameDetails(row, payout.payee) && gapMs(row, payout) === 0);
 }

@@ -26,6 +26,7 @@ type Purpose =
   | "preview"
   | "rail"
   | "reference"
+  | "remittance"
   | "sealing"
   | "setup";
 

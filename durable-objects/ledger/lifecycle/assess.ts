@@ -51,8 +51,14 @@ function assessAct(context: Lifecycle, kind: RailKind | LocalKind, proposal: Pro
   const { input, facts } = proposal;
   const draft = draftOf(context, kind, proposal);
   if (draft instanceof Refusal) return draft;
-  const { digests, duplicates, hasBounced } = findDuplicates(context, proposal.kind, draft, kind.duplicateWindowMs);
-  const repeat = input.isRepeatJudged ? undefined : refuseIfDuplicate(duplicates, input.not_duplicate_of);
+  const { digests, duplicates, hasBounced } = findDuplicates(
+    context,
+    proposal.kind,
+    draft,
+    kind.duplicateWindowMs,
+    input,
+  );
+  const repeat = input.isRepeatJudged ? undefined : refuseIfDuplicate(duplicates, input.not_duplicate_of, draft);
   const refusal = repeat ?? kind.check?.(context, draft.terms, facts);
   if (refusal) return refusal;
 

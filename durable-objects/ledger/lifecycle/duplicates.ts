@@ -6,7 +6,7 @@ import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { prepared } from "../kernel/prepared.ts";
 import { stageOf } from "../records/statuses.ts";
 import { recordOf } from "../records/store.ts";
-import type { Draft } from "./kind.ts";
+import type { Draft, ProposalInput } from "./kind.ts";
 import { isStranded } from "./progress.ts";
 import { hasHiddenReference } from "./references.ts";
 import { type Intent, intents } from "./schema.ts";
@@ -49,7 +49,7 @@ function digestOf({ keyring }: Lifecycle, kind: IntentKindName, key: string): st
   return keyring.shortDigest("duplicate", `${kind} ${key}`);
 }
 
-type Keys = Pick<Draft<unknown>, "duplicateKey" | "otherDuplicate">;
+type Keys = Pick<Draft<unknown>, "duplicateKey" | "otherDuplicate" | "repeatRules">;
 
 /**
  * The digests under which a proposal is stored, and the earlier intents that it may be repeating, the latest first.
@@ -58,8 +58,9 @@ type Keys = Pick<Draft<unknown>, "duplicateKey" | "otherDuplicate">;
 export function findDuplicates(
   context: Lifecycle,
   kind: IntentKindName,
-  { duplicateKey, otherDuplicate: other }: Keys,
+  { duplicateKey, otherDuplicate: other, repeatRules }: Keys,
   duplicateWindowMs: number,
+  { isRepeatJudged }: ProposalInput,
 ): { digests: Pick<Intent, "duplicateDigest" | "otherDuplicateDigest">; duplicates: Intent[]; hasBounced: boolean } {
   let hasBounced = false;
   const matching = (under: typeof underOtherKey, key: string, windowMs: number): Intent[] => {
@@ -67,8 +68,13 @@ export function findDuplicates(
     hasBounced ||= found.some((earlier) => recordOf(context, earlier)?.status === "failed");
     return found.filter((earlier) => stillCounts(context, earlier, windowMs));
   };
+  // Those that are apart must not crowd out one that is not.
+  const underOwnKey = repeatRules && !isRepeatJudged ? allUnderDuplicateKey : underDuplicateKey;
   const matches = [
-    ...matching(underDuplicateKey, duplicateKey, duplicateWindowMs),
+    ...matching(underOwnKey, duplicateKey, duplicateWindowMs)
+      .filter((earlier) => earlier.state === "failed" || !repeatRules?.isApart(earlier))
+      .slice(0, MOST_MATCHES),
+    ...(repeatRules?.others ?? []),
     ...(other?.keys.flatMap((key) => matching(underOtherKey, key, other.windowMs)) ?? []),
     ...(other?.failedKeys
       ?.flatMap((key) => matching(underOtherKey, key, other.windowMs))
@@ -97,7 +103,7 @@ export function earlierTries({ db }: Pick<Lifecycle, "db">, intent: Intent, sinc
     .map(({ id }) => id);
 }
 
-function stillCounts(context: Lifecycle, intent: Intent, windowMs: number): boolean {
+export function stillCounts(context: Lifecycle, intent: Intent, windowMs: number): boolean {
   const { state, executedAtMs } = intent;
   if (state === "failed" && intent.firstSentAtMs !== null) {
     return intent.isWrittenOff || context.clock() < intent.firstSentAtMs + Math.max(windowMs, AFTER_SETTLING_MS);
@@ -121,9 +127,14 @@ export function duplicateWarnings(duplicates: Intent[], isDeclared: boolean): st
   ].filter((warning) => typeof warning === "string");
 }
 
-export function refuseIfDuplicate(duplicates: Intent[], notDuplicateOf: string | undefined): Refusal | undefined {
+export function refuseIfDuplicate(
+  duplicates: Intent[],
+  notDuplicateOf: string | undefined,
+  { repeatRules }: Keys,
+): Refusal | undefined {
   const latest = duplicates.find(({ state }) => state !== "failed");
   if (!latest || latest.id === notDuplicateOf) return undefined;
-  const message = `This looks like a repeat of ${latest.id}, whose state is ${latest.state}.`;
+  const message =
+    `This looks like a repeat of ${latest.id}, whose state is ${latest.state}. ${repeatRules?.explain(latest) ?? ""}`.trim();
   return new Refusal("DUPLICATE_SUSPECTED", message, { intent_id: latest.id, state: latest.state });
 }

@@ -33,6 +33,15 @@ export interface Draft<Terms> {
     failedKeys?: string[];
     windowMs: number;
   };
+  /** What the keys cannot say. */
+  repeatRules?: {
+    /** Earlier intents that it repeats too. */
+    others: Intent[];
+    /** Whether one with its `duplicateKey` is something else all the same. */
+    isApart(earlier: Intent): boolean;
+    /** What a refusal for repeating that one adds. */
+    explain(earlier: Intent): string | undefined;
+  };
   /** Where it is not the one that the arguments name. */
   subjectId?: string;
   /** Stored encrypted, until the intent ends. */
@@ -93,7 +102,7 @@ interface Kind<Input, Facts> {
     purpose: "proposal" | "send",
   ): Promise<Facts | Refusal>;
   /** What it adds to how every intent is shown, or changes in it. */
-  show?(context: Lifecycle, intent: Intent): Partial<IntentResult>;
+  show?(context: Lifecycle, intent: Intent, origin?: string): Partial<IntentResult>;
 }
 
 /** One act, by itself or as a line of a group. */

@@ -48,6 +48,7 @@ export function maskDraft(
   const mask = (text: string): string => maskFreeText(text, given === undefined ? context.known : ownText);
   const masked = release(previewSchema, preview, context.known);
   masked.reference = mask(preview.reference);
+  if (preview.settles) masked.settles = preview.settles.map((each) => ({ ...each, number: mask(each.number) }));
   if (preview.note !== undefined) masked.note = maskFreeText(preview.note, ownText);
   if (!referenceTerms) return { masked, terms: draft.terms, sealedReferences: null, isGivenHidden: false };
 

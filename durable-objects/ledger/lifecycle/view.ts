@@ -127,7 +127,7 @@ export function showIntent(
     needs_allowance: (awaitsPerson && lacksAllowance(intent)) || undefined,
     line: placeInGroup(intent),
     progress: kind.is === "group" ? progressOf(context, intent) : undefined,
-    ...kind.show?.(context, intent),
+    ...kind.show?.(context, intent, caller.origin),
   };
 }
 

@@ -44,6 +44,7 @@ function known(payees: KnownPayee[], payouts: EarlierPayout[]): Known {
       payouts.filter((each) => each.payee.accountDigest === digest && each.referenceDigest === referenceKey(reference)),
     recentPayoutsOf: (digest, cents) =>
       payouts.filter((each) => each.payee.accountDigest === digest && each.amountCents === cents),
+    payoutsListing: () => [],
     waitingPayouts: () => payouts.filter(({ fate }) => fate === "waiting"),
     waitingRun: (runId) => ({ name: runId, payouts: payouts.filter((each) => each.waitingRunId === runId) }),
   };

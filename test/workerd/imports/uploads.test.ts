@@ -69,11 +69,11 @@ test("a long run is shown in pages, new accounts first, with every line on one o
 });
 
 test("a run says what was not read, without a number in it", async () => {
-  const headings = [...HEADINGS, "Hold?", "From 62005550005", "Due date"];
+  const headings = [...HEADINGS, "Hold?", "From 62005550005", "Due"];
   const rows = CLEAN.slice(1).map((row) => [...row, "No", "x", "2080-04-30"]);
   const { run } = await upload(spreadsheet([["April"]], [headings, ...rows]));
   expect(run.preview.warnings.join(" ")).toMatch(
-    /Only the sheet “Sheet2”.*not used: “Hold\?”, “From \*{4}0005”, “Due date”.*Rows 2, 3 and 4: .*due/,
+    /Only the sheet “Sheet2”.*not used: “Hold\?”, “From \*{4}0005”, “Due”.*Rows 2, 3 and 4: .*due/,
   );
 });
 

@@ -7,12 +7,13 @@ import { type Posted, RowTick } from "./questions.tsx";
 
 /** Each kind of file has its own of a row's fields. */
 const Row: FC<{ of: DraftedRow }> = ({ of: row }) => {
-  const { bank, account_number, date, due_date, becomes } = row;
+  const { bank, account_number, date, due_date, pay_on, becomes } = row;
   const [amount_zar, reference] = [row.amount_zar ?? row.outstanding_zar, row.reference ?? row.number];
   const facts = [
     [bank && bankLabel(bank), account_number].filter(Boolean).join(" "),
     reference && <q>{reference}</q>,
     due_date && `due ${displayDate(due_date)}`,
+    pay_on && `to be paid on ${displayDate(pay_on)}`,
     date && displayDate(date),
     becomes,
   ];

@@ -33,6 +33,8 @@ function forAPerson(refusal: RefusalResult): RefusalResult {
   const { code, remaining_zar } = refusal;
   const sentences = [
     IN_PLACE_OF[code] ?? plainly(refusal.message),
+    // Its first sentence names the earlier request, which the form links to. The rest is the way out.
+    code === "DUPLICATE_SUSPECTED" && refusal.message.split(". ").slice(1).join(". "),
     remaining_zar !== undefined && `At most ${displayAmount(remaining_zar)} is left.`,
     code.startsWith("LIMIT_") && "An owner can change the limits under Policy.",
   ];

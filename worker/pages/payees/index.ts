@@ -16,6 +16,8 @@ const CHANGES = [
   ["not-recurring", "mark_recurring", { recurring: false }],
 ] as const;
 
+export { remittancePages } from "./remittance.tsx";
+
 export const payeePages = new Hono<App>()
   .get("/payees", showPayees)
   .get("/payees/pay", showWhomToPay)

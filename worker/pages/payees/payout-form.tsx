@@ -1,8 +1,10 @@
+import type { FC } from "hono/jsx";
+import { asSettles } from "../../../core/payouts/settles.ts";
 import { describePayee } from "../../../core/vocabulary/payee.ts";
-import type { Preview } from "../../../core/vocabulary/intent.ts";
+import type { Preview, Settled } from "../../../core/vocabulary/intent.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { asGiven, reveal } from "../parts/accounts.tsx";
-import { Field } from "../parts/form.tsx";
+import { Choice, Field } from "../parts/form.tsx";
 import { hasOwnBank, PayFields } from "../parts/pay-fields.tsx";
 import { AmountField, BackOrContinue, ProposalForm, REVIEW_FIRST } from "../parts/propose.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
@@ -17,6 +19,22 @@ async function earlierTry(c: RequestContext): Promise<Preview | undefined> {
   const [intent, revealed] = await Promise.all([operate(c, "get_intent", { intent_id }), reveal(c, [intent_id])]);
   return intent.status === "ok" ? asGiven(intent, revealed) : undefined;
 }
+
+/** Those that had amounts are not in the reference alone, and must stay guarded. */
+const SameInvoices: FC<{ settles: Settled[] | undefined }> = ({ settles = [] }) => (
+  <>
+    {asSettles(settles) && (
+      <Choice
+        type="checkbox"
+        name="settles"
+        value={JSON.stringify(asSettles(settles))}
+        label="It pays the same invoices"
+        hint={settles.map(({ number }) => number).join(", ")}
+        checked
+      />
+    )}
+  </>
+);
 
 export async function showPayoutForm(c: RequestContext, payee_id: string): Promise<Response> {
   const [payee, earlier, ownBank] = await Promise.all([
@@ -38,9 +56,10 @@ export async function showPayoutForm(c: RequestContext, payee_id: string): Promi
         label="Reference"
         name="reference"
         value={earlier?.reference}
-        hint="For their statement, such as their invoice number."
+        hint="For their statement, such as their invoice number, or several: INV41, INV42 less CN7."
         required
       />
+      <SameInvoices settles={earlier?.settles} />
       <PayFields view={view} ownBank={ownBank} rail={earlier?.rail} />
       <p>{REVIEW_FIRST}</p>
       <BackOrContinue back={pathTo(view, path)} />

@@ -9,6 +9,7 @@ import { Action, Copyable, Waiting } from "../parts/buttons.tsx";
 import { goesByFile, payAgainPath, requestPath, wasSent } from "../parts/intent-rows.tsx";
 import { Badge, toneOf } from "../parts/labels.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
+import { RemittanceLink, SettledList } from "../parts/settled.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { canApprove, Decision } from "./decision.tsx";
 import { Facts } from "./facts.tsx";
@@ -154,6 +155,8 @@ export async function showRequest(c: RequestContext, intent_id: string): Promise
       {invoices && <ProposedInvoices visit={view} list={invoices} />}
       <Facts view={view} intent={intent} revealed={revealed} />
       <Texts intent={intent} preview={asGiven(intent, revealed)} />
+      <SettledList title="Invoices" settles={intent.preview.settles} />
+      <RemittanceLink url={intent.remittance_url} />
       {lines && <GroupLines visit={view} group={intent} lines={lines} revealed={revealed} />}
       {canRepeat(intent) && may(view, "approve") && (
         <p>

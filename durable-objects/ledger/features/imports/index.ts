@@ -6,7 +6,7 @@ import type { Importers } from "./importer.ts";
 import { DISCARD, discardDraft } from "./store.ts";
 
 export { startImport } from "./drafts.ts";
-export { changedSinceReview, type Importer } from "./importer.ts";
+export { changedSinceReview, type Importer, type Judgement } from "./importer.ts";
 
 type Action = Extract<ActionName, `${string}_import${string}`>;
 

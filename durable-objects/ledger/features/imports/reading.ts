@@ -1,5 +1,6 @@
 import type { ImportDraft } from "../../../../core/contract/operator/imports.ts";
 import type { Answers } from "../../../../core/files/answers.ts";
+import { isInLayout } from "../../../../core/files/find-table.ts";
 import { review, type Review } from "../../../../core/files/review.ts";
 import type { Tables } from "../../../../core/files/table.ts";
 import { isoTime, sastDay } from "../../../../core/values/calendar.ts";
@@ -30,11 +31,13 @@ function byRow<Item extends { row: number }>(...lists: Item[][]): Item[] {
 
 export function readDraft(
   context: Lifecycle,
-  importer: Importer,
+  usual: Importer,
   draft: DraftRow,
   tables: Tables,
   answers: Answers,
 ): Reading | Refusal {
+  const { forItsLayouts: other } = usual;
+  const importer = other && isInLayout(other.kind, tables, answers) ? other : usual;
   // The day of the upload, or a row that was left out for its date would come back at midnight.
   const today = sastDay(draft.createdAtMs);
   const unaided = review(importer.kind, tables, answers, { today });

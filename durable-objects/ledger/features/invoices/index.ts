@@ -16,6 +16,7 @@ import { recordPayment } from "./record-payment.ts";
 import { RETIRE_LINKS } from "./store.ts";
 import { getOwed, listInvoices } from "./view.ts";
 
+export { whyNotANumber } from "./create-invoices.ts";
 export { invoiceImporter } from "./importer.ts";
 export { payInvoice, viewInvoice } from "./public.ts";
 export type { Invoice, InvoicePayment } from "./schema.ts";

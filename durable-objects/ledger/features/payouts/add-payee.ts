@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { retiredAmong } from "../../../../core/payouts/rules/known.ts";
+import { sarsWarnings } from "../../../../core/payouts/sars.ts";
 import { accountWarnings } from "../../../../core/values/banks.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
@@ -124,6 +125,7 @@ export const addPayee: LocalKind<InputOf<"add_payee">, NewPayeeTerms, NewPayeeFa
       alike.length > 0 && "The name is like that of another payee.",
       hasForeignLetters(payee.name) && "The name has letters from another alphabet, which may only look familiar.",
       ...accountWarnings(bank, account_number),
+      ...sarsWarnings(payee.name),
     ];
     return {
       amountCents: 0,

@@ -1,34 +1,35 @@
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { payDayFor, whyNotAPayDay } from "../../../../core/payouts/pay-day.ts";
-import { MOST_NAMESAKES } from "../../../../core/payouts/rules/identify.ts";
-import { SAME_AMOUNT_WITHIN_MS, SAME_INVOICE_WITHIN_MS } from "../../../../core/payouts/rules/repeats.ts";
+import { SAME_AMOUNT_WITHIN_MS } from "../../../../core/payouts/rules/periods.ts";
+import { sarsWarnings } from "../../../../core/payouts/sars.ts";
+import { fitted, settledBy } from "../../../../core/payouts/settles.ts";
 import { displayDate, sastDay } from "../../../../core/values/calendar.ts";
 import { displayRands, toCents } from "../../../../core/values/money.ts";
-import { referenceKey } from "../../../../core/values/text.ts";
-import { nameKey } from "../../../../core/vocabulary/payee.ts";
+import type { Settled } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Float, RailPayout } from "../../../../providers/rails/contract/payouts.ts";
 import type { Read } from "../../../../providers/rails/contract/rail.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
-import type { Draft, Outcome, RailKind } from "../../lifecycle/kind.ts";
+import type { Draft, Outcome, ProposalInput, RailKind } from "../../lifecycle/kind.ts";
 import { statementReference } from "../../lifecycle/references.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
 import { floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
 import {
-  earlierPayees,
   findPayee,
   noSuchPayee,
   outlinePayee,
   payableFromMs,
   type PayeeFacts,
-  payeesWith,
   refuseIfCoolingOff,
   refuseIfNotActive,
 } from "./payees/store.ts";
 import { ON_PAYOUT_RAIL, payoutsOf } from "./rail.ts";
+import { remittanceUrl } from "./remittance.ts";
+import { matchingOf } from "./repeats.ts";
 import type { Payee } from "./schema.ts";
+import { digestOfSettled, noteSettled, problemWithSettles } from "./settled.ts";
 import { showPayeeTrouble } from "./waiting.ts";
 
 const REFERENCE_LENGTH_IN_A_FILE = 20;
@@ -38,20 +39,16 @@ export interface PayoutTerms {
   accountDigest: string;
   amountCents: number;
   reference: string;
+  /** Of the invoices and credit notes that it lists. */
+  settledDigests?: string[];
 }
 
 export interface PayoutFacts {
   float?: Read<Float>;
   /** Given for a line of a run, which may wait for its payee. */
   payee?: PayeeFacts;
-}
-
-export function keyByAmount(account: string, amountCents: number): string {
-  return `${account} ${amountCents}`;
-}
-
-export function keyByReference(account: string, reference: string): string {
-  return `${account} reference ${referenceKey(reference)}`;
+  /** Likewise, as the run's rules have judged them. */
+  settled?: Settled[];
 }
 
 function judge(context: Lifecycle, payout: RailPayout, terms: PayoutTerms): Outcome {
@@ -83,13 +80,6 @@ export function payableNow(context: Lifecycle, payeeId: string, byMs = 0): Payee
   return refuseIfNotActive(payee) ?? (hasCooledOff ? undefined : refuseIfCoolingOff(context, payee)) ?? payee;
 }
 
-/** A run's rules know what these were paid, but not a failed send that the rail may yet show. */
-function otherAccountsOf(context: Lifecycle, payee: PayeeFacts): string[] {
-  const namesakes = payeesWith(context, "nameKey", nameKey(payee.name)).slice(-MOST_NAMESAKES);
-  const accounts = [...namesakes, ...earlierPayees(context, payee)].map((each) => each.accountDigest);
-  return [...new Set(accounts)].filter((account) => account !== payee.accountDigest);
-}
-
 function dayWarnings(context: Lifecycle, asked: string | undefined, pay_on: string | undefined): string[] {
   const isMoved = asked !== undefined && asked !== (pay_on ?? sastDay(context.clock()));
   const instead = pay_on ? `on ${displayDate(pay_on)}` : "as soon as it is approved";
@@ -99,9 +89,12 @@ function dayWarnings(context: Lifecycle, asked: string | undefined, pay_on: stri
 function draftPayout(
   context: Lifecycle,
   referenceLength: number,
-  { payee_id, amount_zar, reference, pay_on: asked }: InputOf<"create_payout">,
+  input: InputOf<"create_payout"> & ProposalInput,
   facts: PayoutFacts,
 ): Draft<PayoutTerms> | Refusal {
+  const { payee_id, amount_zar, reference, pay_on: asked } = input;
+  const unsettled = problemWithSettles(context, input);
+  if (unsettled) return new Refusal("INVALID_ARGUMENT", `settles ${unsettled}.`, { field: "settles" });
   const today = sastDay(context.clock());
   const unfit = whyNotAPayDay(asked, today);
   if (unfit) return new Refusal("INVALID_ARGUMENT", `pay_on ${unfit}.`, { field: "pay_on" });
@@ -109,31 +102,44 @@ function draftPayout(
   const payee = facts.payee ?? payableNow(context, payee_id, dueAtMs({ preview: { pay_on } }));
   if (payee instanceof Refusal) return payee;
   const amountCents = toCents(amount_zar);
-  const onStatement = statementReference(reference, referenceLength);
-  // An invoice that comes again "with new bank details" is still the same invoice.
-  const accounts = payee.isRecurring ? [] : [payee, ...earlierPayees(context, payee)];
+  // A repeat has the reference of a payout, and none of its invoices.
+  const settled = facts.settled ?? (input.isRepeatJudged ? [] : settledBy(input));
+  const matching = matchingOf(context, {
+    payee,
+    amountCents,
+    reference,
+    payOn: pay_on,
+    settled,
+    isInRun: facts.payee !== undefined,
+    isDeclared: input.not_duplicate_of !== undefined,
+  });
+  if (matching instanceof Refusal) return matching;
+  const onStatement = statementReference(fitted(reference, settled, referenceLength), referenceLength);
+  const isList = settled.length > 0;
+  const aboutTax = sarsWarnings(payee.name, reference);
   // For a later day the float is looked at on the day before.
   const float = pay_on ? undefined : facts.float;
   return {
     amountCents,
-    duplicateKey: keyByAmount(payee.accountDigest, amountCents),
-    otherDuplicate: {
-      storedKey: keyByReference(payee.accountDigest, reference),
-      keys: accounts.map((each) => keyByReference(each.accountDigest, reference)),
-      failedKeys: facts.payee && otherAccountsOf(context, payee).map((each) => keyByReference(each, reference)),
-      windowMs: SAME_INVOICE_WITHIN_MS,
+    ...matching,
+    terms: {
+      payeeId: payee.id,
+      accountDigest: payee.accountDigest,
+      amountCents,
+      reference: onStatement,
+      ...(isList && { settledDigests: settled.map((each) => digestOfSettled(context, payee.accountDigest, each)) }),
     },
-    terms: { payeeId: payee.id, accountDigest: payee.accountDigest, amountCents, reference: onStatement },
     referenceTerms: ["reference"],
-    needsPerson: floatShortfallCents(context, float, amountCents) > 0,
+    needsPerson: aboutTax.length > 0 || floatShortfallCents(context, float, amountCents) > 0,
     preview: {
       summary: `Pay ${displayRands(amountCents)} to a payee${pay_on ? ` on ${displayDate(pay_on)}` : ""}`,
       amount_zar,
       reference,
       pay_on,
       payee: outlinePayee(payee),
+      settles: isList ? settled : undefined,
       payer_statement_reference: onStatement,
-      warnings: [...dayWarnings(context, asked, pay_on), ...floatWarnings(context, float, amountCents)],
+      warnings: [...aboutTax, ...dayWarnings(context, asked, pay_on), ...floatWarnings(context, float, amountCents)],
     },
   };
 }
@@ -169,7 +175,12 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
     return code === "PAYEE_NOT_ACTIVE" && findPayee(context, payeeId)?.status === "disabled" ? "person" : undefined;
   },
 
-  show: showPayeeTrouble,
+  onProposed: (context, { id, terms }) => noteSettled(context, id, (terms as PayoutTerms).settledDigests ?? []),
+
+  show: (context, intent, origin = "") => ({
+    ...showPayeeTrouble(context, intent),
+    remittance_url: remittanceUrl(context, intent, origin),
+  }),
 
   isStranded(context, { payeeId }) {
     const status = findPayee(context, payeeId)?.status;

@@ -26,6 +26,7 @@ export { accountsOfPayee, disabledByAgents, findPayee, outlinePayee } from "./pa
 export { payableNow, type PayoutTerms } from "./create-payout.ts";
 export { getBalance, upcomingDays, waitingToLeave } from "./float.ts";
 export { payoutList } from "./read.ts";
+export { viewRemittance } from "./remittance.ts";
 export { runImporter } from "./runs/importer.ts";
 
 export const payoutsFeature = {

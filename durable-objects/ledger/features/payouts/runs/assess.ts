@@ -17,6 +17,7 @@ import { changedSinceReview } from "../../imports/index.ts";
 import { comparable, type NewPayeeFacts } from "../add-payee.ts";
 import type { PayoutFacts } from "../create-payout.ts";
 import { allPayees, factsOfNewPayee, type PayeeFacts } from "../payees/store.ts";
+import { problemWithSettles } from "../settled.ts";
 import { knownTo } from "./known.ts";
 
 export interface RunInput extends InputOf<"create_payout_batch"> {
@@ -29,6 +30,8 @@ export interface RunInput extends InputOf<"create_payout_batch"> {
     answers: Record<string, string>;
     /** Of the decisions that the owner saw. */
     digest: string;
+    /** The earlier payouts that the owner was asked about, bill by bill. */
+    seenIds: string[];
     leftOut: LeftOutRow[];
     /** They quote the file, and are not masked yet. */
     notes: string[];
@@ -63,18 +66,23 @@ export function assessRun(context: Lifecycle, connection: Route, input: RunInput
     line: { ...line, pay_on: line.pay_on ?? input.pay_on },
     row: upload?.rows[index] ?? index + 1,
   }));
-  const noPast = input.isRepeatJudged && { recentPayoutsOf: () => [], payoutsUnder: () => [] };
-  const { decisions } = decideRows(numbered, { ...knownTo(context), ...noPast }, upload?.answers);
+  const noPast = input.isRepeatJudged && {
+    recentPayoutsOf: () => [],
+    payoutsUnder: () => [],
+    payoutsListing: () => [],
+  };
+  const { decisions } = decideRows(numbered, { ...knownTo(context, upload?.seenIds), ...noPast }, upload?.answers);
   if (upload && digestOfDecisions(context, decisions) !== upload.digest) return changedSinceReview();
 
   const payments = numbered.flatMap(({ line }, index) => {
     const decision = decisions[index];
-    return decision?.is === "pay" ? [{ ...decision, line }] : [];
+    return decision?.is === "pay" ? [{ ...decision, line, settled: input.isRepeatJudged ? [] : decision.settled }] : [];
   });
   const tooLarge = payments.flatMap((payment) => problemIfTooLarge(context, payment));
   const problems = [
     ...decisions.flatMap(problemOf),
     ...payments.flatMap((payment) => problemOfDay(payment, today)),
+    ...payments.flatMap((payment) => problemOfSettles(context, payment)),
     ...(input.ask_allowance ? [] : tooLarge),
   ];
   const code = REASON_CODES.find((each) => problems.some((found) => found.code === each));
@@ -109,6 +117,11 @@ function problemOf(decision: Decision): CodedProblem[] {
 function problemOfDay({ row, line }: Payment, today: string): CodedProblem[] {
   const message = whyNotAPayDay(line.pay_on, today);
   return message ? [{ row, column: "pay_on", message, code: "INVALID_ARGUMENT" }] : [];
+}
+
+function problemOfSettles(context: Lifecycle, { row, line }: Payment): CodedProblem[] {
+  const message = problemWithSettles(context, line);
+  return message ? [{ row, column: "settles", message, code: "INVALID_ARGUMENT" }] : [];
 }
 
 function problemIfTooLarge(context: Lifecycle, { row, line }: Payment): CodedProblem[] {
@@ -147,13 +160,13 @@ function assessLines(context: Lifecycle, connection: Route, payments: Payment[])
     return facts;
   };
 
-  const payouts = payments.map(({ row, line: { amount_zar, reference, pay_on }, payee, warnings }) => {
+  const payouts = payments.map(({ row, line: { amount_zar, reference, pay_on }, payee, warnings, settled }) => {
     const facts = factsOf(payee);
     const assessed = assessLine(
       row,
       "create_payout",
       { payee_id: facts.id, amount_zar, reference, pay_on },
-      { payee: facts },
+      { payee: facts, settled },
     );
     assessed.row.preview.warnings.push(...warnings);
     return assessed;

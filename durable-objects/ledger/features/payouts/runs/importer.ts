@@ -1,136 +1,36 @@
-import type { DraftedRow, ImportDraft } from "../../../../../core/contract/operator/imports.ts";
 import type { BatchLine } from "../../../../../core/contract/tools/payouts.ts";
-import { decideRows } from "../../../../../core/payouts/rules/decide-rows.ts";
-import type { Decision } from "../../../../../core/payouts/rules/decision.ts";
-import { describeChanges } from "../../../../../core/payouts/rules/recipients.ts";
+import { dayOfRow, describeRowDays } from "../../../../../core/payouts/row-day.ts";
 import type { RunField } from "../../../../../core/payouts/run-fields.ts";
 import { runImport } from "../../../../../core/payouts/run-import.ts";
-import { bankLabel } from "../../../../../core/values/banks.ts";
-import { displayDate, displayDay } from "../../../../../core/values/calendar.ts";
-import { displayAmount, displayRands, sumCents, toCents } from "../../../../../core/values/money.ts";
-import { counted } from "../../../../../core/values/text.ts";
-import { recipientOf } from "../../../../../core/vocabulary/intent.ts";
-import { unsealAccount } from "../../../kernel/account-numbers.ts";
-import { propose } from "../../../lifecycle/propose.ts";
-import type { Intent } from "../../../lifecycle/schema.ts";
-import type { Lifecycle } from "../../../lifecycle/services.ts";
-import { loadIntent } from "../../../lifecycle/store.ts";
 import type { Importer } from "../../imports/index.ts";
-import { findPayee } from "../payees/store.ts";
-import { digestOfDecisions, type RunInput } from "./assess.ts";
-import { knownTo } from "./known.ts";
+import { billImporter } from "./bills.ts";
+import { judgeLines, nameOf, uploadDays } from "./judge-lines.ts";
 
 /** A file becomes the same proposal that an agent would make, and no model sees its accounts. */
 export const runImporter: Importer<RunField, BatchLine> = {
   kind: runImport,
   defaultName: "Payment run",
+  forItsLayouts: billImporter,
 
   judge(context, reviewed, answers) {
-    const numbered = reviewed.rows.map(({ row, ...line }) => ({ row, line }));
-    const { decisions, questions, supersededIds } = decideRows(numbered, knownTo(context), answers);
-    const judged = numbered.flatMap((each, index) =>
-      decisions[index] ? [{ ...each, decision: decisions[index] }] : [],
-    );
-    const rows = judged.flatMap(({ line, decision }) =>
-      decision.is === "pay" ? [showRow(context, line, decision)] : [],
-    );
-    const left_out = judged.flatMap(({ row, line, decision }) => {
-      if (decision.is !== "left_out") return [];
-      const { why, earlier } = decision;
-      const name = line.name ?? earlier?.payee.name ?? nameOf(context, line);
-      return [{ row, name, amount_zar: line.amount_zar, why, intent_id: earlier?.intentId }];
+    const days = uploadDays(context, answers);
+    const dated = reviewed.rows.map(({ row, ...line }) => {
+      const { pay_on, why } = dayOfRow(line.pay_on, days);
+      return { row, line: { ...line, pay_on }, why };
     });
-    const digest = digestOfDecisions(context, decisions);
+    const tooFar = dated.flatMap(({ row, line, why }) =>
+      why === undefined ? [] : [{ row, name: nameOf(context, line), amount_zar: line.amount_zar, why }],
+    );
+    const run = judgeLines(
+      context,
+      dated.filter(({ why }) => why === undefined),
+      answers,
+    );
+    const hasDays = reviewed.rows.some(({ pay_on }) => pay_on !== undefined);
     return {
-      questions,
-      rows,
-      left_out,
-      problems: judged.flatMap(({ line, decision }) =>
-        decision.is === "problem" ? [showProblem(context, line, decision)] : [],
-      ),
-      other_rows: judged
-        .filter(({ decision }) => decision.is === "asked")
-        .map(({ row, line }) => ({
-          row,
-          is: "waiting",
-          text: `${nameOf(context, line)}, ${displayAmount(line.amount_zar)}, ${line.reference}`,
-        })),
-      consequences: [
-        ...describeChanges(decisions),
-        ...supersededIds.map((id) => describeSuperseded(loadIntent(context, id))),
-      ],
-      summary: rows.length > 0 ? summarise(rows, answers.pay_on) : whyNothing(decisions),
-      digest: `${digest} ${supersededIds.join(" ")}`,
-      confirm(operator, { id, name, leftOut, notes }) {
-        // The rows are judged again once what they replace is cancelled, which must not change what was presumed.
-        const settled = Object.fromEntries(questions.map((question) => [question.id, question.answer ?? ""]));
-        const upload = { rows: numbered.map(({ row }) => row), answers: settled, digest, leftOut, notes };
-        const lines = numbered.map(({ line }) => line);
-        const input: RunInput = {
-          idempotency_key: id,
-          reference: name,
-          lines,
-          ask_allowance: true,
-          upload,
-          pay_on: answers.pay_on,
-          rail: answers.rail as RunInput["rail"],
-        };
-        return propose(context, operator, "create_payout_batch", input, { supersededIds });
-      },
+      ...run,
+      left_out: [...run.left_out, ...tooFar],
+      consequences: [...(hasDays ? [describeRowDays(days)] : []), ...run.consequences],
     };
   },
 };
-
-function nameOf(context: Lifecycle, { name, payee_id, account_number }: BatchLine): string {
-  return name ?? findPayee(context, payee_id ?? "")?.name ?? account_number ?? "";
-}
-
-/** With the payee and account that will be paid, whatever the row gave. */
-function showRow(context: Lifecycle, line: BatchLine, { row, payee }: Extract<Decision, { is: "pay" }>): DraftedRow {
-  const { amount_zar, reference } = line;
-  if (!("id" in payee)) {
-    const { name, bank, account_number } = payee.line;
-    return { row, name, bank, account_number, amount_zar, reference };
-  }
-  const account_number = unsealAccount(context, findPayee(context, payee.id)?.sealed)?.accountNumber;
-  return { row, name: payee.name, bank: payee.bank, account_number, amount_zar, reference };
-}
-
-function showProblem(
-  context: Lifecycle,
-  line: BatchLine,
-  decision: Extract<Decision, { is: "problem" }>,
-): ImportDraft["problems"][number] {
-  const { row, field, message, intentId } = decision;
-  const text = field === "bank" && line.bank ? bankLabel(line.bank) : (line[field] ?? "");
-  const { label } = runImport.fields[field as RunField];
-  return {
-    id: `cell.${row}.${field}`,
-    row,
-    field,
-    name: nameOf(context, line),
-    text,
-    message: `The ${label} ${message}.`,
-    intent_id: intentId,
-  };
-}
-
-function describeSuperseded({ kind, preview, amountCents }: Intent): string {
-  const what = kind === "create_payout" ? `payout to ${recipientOf(preview)}` : `run “${preview.reference}”`;
-  return `This takes the place of the waiting ${what}, for ${displayRands(amountCents)}, which is cancelled.`;
-}
-
-function summarise(rows: DraftedRow[], payOn: string | undefined): string {
-  const amountCents = sumCents(rows.map(({ amount_zar = "0" }) => ({ amountCents: toCents(amount_zar) })));
-  return `${counted(rows.length, "payout")}, for ${displayRands(amountCents)}${payOn ? `, by ${displayDate(payOn)}` : ""}`;
-}
-
-function whyNothing(decisions: Decision[]): string {
-  const earlier = decisions.flatMap((each) => (each.is === "left_out" && each.earlier ? [each.earlier] : []));
-  if (earlier.length === 0 || new Set(earlier.map(({ intentId }) => intentId)).size < decisions.length)
-    return "There is nothing to pay.";
-  if (earlier.some(({ fate }) => fate !== "paid")) return "All of these are already waiting, on their way or paid.";
-  const times = earlier.map(({ atMs }) => atMs);
-  const [first, last] = [displayDay(Math.min(...times)), displayDay(Math.max(...times))];
-  return first === last ? `All of these were paid on ${first}.` : `All of these were paid, from ${first} to ${last}.`;
-}

@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import type { EarlierPayout, Known, KnownPayee } from "../../../../../core/payouts/rules/known.ts";
-import { SAME_AMOUNT_WITHIN_MS } from "../../../../../core/payouts/rules/repeats.ts";
+import { SAME_AMOUNT_WITHIN_MS } from "../../../../../core/payouts/rules/periods.ts";
 import type { BankId } from "../../../../../core/values/banks.ts";
 import { IN_FLIGHT_STATES, isIn, WAITING_STATES } from "../../../../../core/vocabulary/intent.ts";
 import { nameKey } from "../../../../../core/vocabulary/payee.ts";
@@ -14,8 +14,10 @@ import type { RailRecord } from "../../../records/schema.ts";
 import { stageOf } from "../../../records/statuses.ts";
 import { recordOf } from "../../../records/store.ts";
 import type { NewPayeeTerms } from "../add-payee.ts";
-import { keyByAmount, keyByReference, type PayoutTerms } from "../create-payout.ts";
+import type { PayoutTerms } from "../create-payout.ts";
 import { findPayee, payeesWith } from "../payees/store.ts";
+import { keyByAmount, keyByReference } from "../repeats.ts";
+import { payoutsListing } from "../settled.ts";
 
 /** A run asks the same of many rows. */
 function once<Value>(load: (key: string) => Value): (key?: string) => Value {
@@ -26,12 +28,14 @@ function once<Value>(load: (key: string) => Value): (key?: string) => Value {
   };
 }
 
-/** The Ledger's payees and payouts as they are now. Do not keep it across a wait. */
-export function knownTo(context: Lifecycle): Known {
+/** The Ledger's payees and payouts as they are now. Do not keep it across a wait. `seenIds` are payouts that the owner has been asked about already. */
+export function knownTo(context: Lifecycle, seenIds: string[] = []): Known {
+  const seen = new Set(seenIds);
   const runOf = once((id) => loadIntent(context, id));
   const waitingRunOf = ({ batchId }: Intent): string | undefined =>
     batchId !== null && isIn(WAITING_STATES, runOf(batchId).state) ? batchId : undefined;
-  const asEarlier = (intent: Intent): EarlierPayout[] => earlierPayout(context, intent, waitingRunOf(intent));
+  const asEarlier = (intent: Intent): EarlierPayout[] =>
+    seen.has(intent.id) ? [] : earlierPayout(context, intent, waitingRunOf(intent));
 
   const proposed = once(() => {
     const isProposed = and(inArray(intents.state, [...WAITING_STATES]), eq(intents.kind, "add_payee"));
@@ -62,6 +66,7 @@ export function knownTo(context: Lifecycle): Known {
     payeesNamed: payeesBy("nameKey"),
     recentPayoutsOf: (account, amountCents) => withAmount(keyByAmount(account, amountCents)),
     payoutsUnder: (account, reference) => withReference(keyByReference(account, reference)),
+    payoutsListing: (account, settled) => payoutsListing(context, account, settled).flatMap(asEarlier),
     waitingPayouts: () => waitingIntents(context, eq(intents.kind, "create_payout")).flatMap(asEarlier),
     waitingRun: (runId) => ({
       name: runOf(runId).preview.reference,
@@ -102,6 +107,8 @@ function earlierPayout(context: Lifecycle, intent: Intent, waitingRunId: string 
       referenceDigest: intent.referenceDigest,
       fate,
       atMs: record?.settledAtMs ?? intent.firstSentAtMs ?? intent.createdAtMs,
+      payOn: intent.preview.pay_on,
+      settles: intent.preview.settles,
       waitingRunId,
     },
   ];

@@ -24,9 +24,10 @@ export async function redirectPayouts(
     return new Refusal("WRONG_STATE", "Nothing here is waiting for an account that was replaced.");
   const rows = stranded.map((payout) => {
     const { reference } = referencesAsGiven(context, payout);
-    return [overtakenBy(context, payout.subjectId ?? "") ?? payout.subjectId, toRands(payout.amountCents), reference];
+    const payeeId = overtakenBy(context, payout.subjectId ?? "") ?? payout.subjectId;
+    return [payeeId, toRands(payout.amountCents), reference, payout.preview.pay_on ?? ""];
   });
-  const content = stringify([["Payee id", "Amount", "Reference"], ...rows], { quoted: true });
+  const content = stringify([["Payee id", "Amount", "Reference", "Due date"], ...rows], { quoted: true });
   const idempotency_key = stranded.map(({ id }) => id).join();
   return startImport(context, runImporter, { kind: "run", name: "To new bank details", content, idempotency_key });
 }
