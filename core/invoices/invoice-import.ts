@@ -128,7 +128,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
 
   private isWrittenAbove(row: Row, section = ""): boolean {
     if (!this.mayHaveItems || row.cellInFile("number") === "") return false;
-    const key = section + documentKey(row);
+    const key = section + rowText((["number", ...OF_THE_INVOICE] as const).map((field) => row.cellInFile(field)));
     const isAbove = this.written.has(key);
     this.written.add(key);
     // Rounded numbers are alike, though their invoices are not.
@@ -174,11 +174,6 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
       if (choice === "type") row.complain("customer", "is missing");
     }
   }
-}
-
-/** The same for each item of one document, whatever is mended. */
-export function documentKey(row: Row): string {
-  return rowText((["number", ...OF_THE_INVOICE] as const).map((field) => row.cellInFile(field)));
 }
 
 export function readNumber(row: Row): string | undefined {

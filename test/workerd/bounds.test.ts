@@ -343,7 +343,7 @@ test("the embeddable gateway bounds a list, and checks a URL without the pattern
 
 describe("an uploaded run", () => {
   const columns = [...Object.keys(batchLine.shape), "branch_code", "currency"].filter(
-    (name) => name !== "not_duplicate_of",
+    (name) => name !== "not_duplicate_of" && name !== "settles",
   );
   const LINE: Record<string, string> = {
     name: "A",

@@ -5,8 +5,9 @@ import { plainText } from "../../files/table.ts";
 import { INVOICE_FIELDS, type InvoiceField } from "../../invoices/invoice-import-fields.ts";
 import { XERO_EXPORT, ZOHO_BILL_EXPORT } from "../../invoices/invoice-import-layouts.ts";
 import { askAboutStanding, CREDIT_NOTE, whyClosed, whyNotRands } from "../../invoices/invoice-import-standing.ts";
-import { documentKey, readAmounts, readNumber } from "../../invoices/invoice-import.ts";
+import { readAmounts, readNumber } from "../../invoices/invoice-import.ts";
 import { signedRands } from "../../values/money.ts";
+import { referenceKey } from "../../values/text.ts";
 import { reference } from "../../vocabulary/inputs.ts";
 
 /** What is still owed on a supplier's bill. A credit note is negative, and has no due date. */
@@ -57,8 +58,7 @@ function billReader(sheet: SheetFacts<InvoiceField>): FileReader<InvoiceField, B
       row.describe({
         name: [plainText(row.cell("number")), plainText(row.cell("customer"))].filter(Boolean).join(", "),
       });
-      // Suppliers' numbers can repeat or be missing, so the date is part of what tells bills apart.
-      const key = `${documentKey(row)} ${plainText(row.cellInFile("invoice_date"))}`;
+      const key = keyOf(row);
       if (written.has(key)) {
         row.passOverAsItem();
         return undefined;
@@ -76,6 +76,19 @@ function billReader(sheet: SheetFacts<InvoiceField>): FileReader<InvoiceField, B
       return readBill(row, isCredit ? undefined : readDate(row, "due_date"), isCredit);
     },
   };
+}
+
+/** The same for each item of one bill, whatever is mended. Numbers can repeat or be missing, so they are not enough. */
+function keyOf(row: Row): string {
+  const textOf = (field: InvoiceField): string => plainText(row.cellInFile(field));
+  const words = (["number", "customer", "type", "status", "currency"] as const).map(textOf).map(referenceKey);
+  const owed = heldFigure(row.cellInFile("outstanding_zar"));
+  return JSON.stringify([
+    words,
+    textOf("invoice_date"),
+    textOf("due_date"),
+    owed.ok ? owed.cents : textOf("outstanding_zar"),
+  ]);
 }
 
 function whyNotToPay(row: Row, isCredit: boolean): string | undefined {

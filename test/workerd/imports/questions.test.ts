@@ -220,7 +220,7 @@ describe("asks about a row, and reads the others:", () => {
       "pay",
       BOTH,
     ],
-    ["a payment date in words", withColumns(["Pay on", "next Friday", ""]), /No date can be read/, "pay", BOTH],
+    ["a payment date in words", withColumns(["Pay date", "next Friday", ""]), /No date can be read/, "pay", BOTH],
     [
       "a fraction of a cent",
       spreadsheet(withCell("Amount", { value: 1419.744, format: "0.00" })),

@@ -21,7 +21,7 @@ const because = (words: string) => ({ why: expect.stringContaining(words) });
 
 const MONTH = [
   bill("K-1", "100.00"),
-  bill("K-1", "100.00"),
+  bill("K-1", "100.0000", { name: "KAROO PACKAGING." }),
   bill("K-2", "40.00", { total: "90.00", due: "5/03/2080" }),
   bill("K-3", "70.00", { due: "2/04/2080" }),
   bill("88", "25.00", { name: "Protea Print (Pty) Ltd" }),

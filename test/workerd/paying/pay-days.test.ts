@@ -149,6 +149,12 @@ describe("a file's due dates", () => {
     expect(draft.consequences).toEqual([expect.stringContaining("whichever is later")]);
   });
 
+  test("are a problem if they are no dates", async () => {
+    await withPayees();
+    const draft = await upload("run", "Name,Amount,Reference,Pay on\nKaroo Packaging,1,A,next Friday");
+    expect(draft).toMatchObject({ ready: false, problems: [{ row: 2, field: "pay_on" }] });
+  });
+
   test("are asked about if day and month could be either way round", async () => {
     await withPayees();
     const draft = await upload("run", "Name,Amount,Reference,Due date\nKaroo Packaging,1,A,03/05/2080");
