@@ -176,7 +176,7 @@ class InvoiceReader implements FileReader<InvoiceField, InvoiceRow> {
   }
 }
 
-function readNumber(row: Row): string | undefined {
+export function readNumber(row: Row): string | undefined {
   // The apostrophe and `="…"` tell a spreadsheet that it is text. A program that takes it for a number writes 1041.0.
   const number =
     row
@@ -196,7 +196,7 @@ function readNumber(row: Row): string | undefined {
   return problem ? undefined : number;
 }
 
-function readAmounts(row: Row): Pick<InvoiceRow, "outstanding_zar" | "total_zar"> | undefined {
+export function readAmounts(row: Row): Pick<InvoiceRow, "outstanding_zar" | "total_zar"> | undefined {
   const currency = row.text("currency") && "ZAR";
   if (row.text("outstanding_zar") === undefined) row.complain("outstanding_zar", "is missing");
   const [owed, total] = [row.cents("outstanding_zar", currency), row.cents("total_zar", currency)];
