@@ -2,6 +2,9 @@ export const FIXED_SEEDS = 40;
 /** Any change to the product reshuffles every seed, so the set goes on, up to here, while a rare event is missing. */
 export const MOST_SEEDS = 120;
 
+/** These are weeks of dates, repeats and files. The others are a few busy days. */
+export const isPayingSeed = (seed: number) => seed % 5 === 0;
+
 const SENT_KINDS = [
   "create_payment",
   "cancel_payment",

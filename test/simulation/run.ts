@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { problemInExport } from "../workerd/support/verification.ts";
+import { isPayingSeed } from "./coverage.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
 import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
+import { payForWeeks, PAYING_STORY } from "./paying/story.ts";
 import { RECEIVER_URL } from "./receiver.ts";
 import { DAY, HOUR, MINUTE, nextMidnightMs, SECOND } from "./time.ts";
 import { AGENT_MOVES } from "./workload/agents.ts";
@@ -18,13 +20,13 @@ const TIME_TO_SETTLE_MS = 6 * DAY;
 
 export async function runSeed(seed: number, storage: DurableObjectStorage, isTraced: boolean) {
   const trace: string[] = [];
-  const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()));
+  const story = isPayingSeed(seed) ? PAYING_STORY : undefined;
+  const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()), story);
   const business = new Business(world);
   let failure: string | undefined;
   try {
-    await open(business);
-    await trade(business);
-    await windDown(business);
+    for (const part of story ? [payForWeeks] : [open, trade, windDown]) await part(business);
+    await checkExport(world);
   } catch (error) {
     failure = error instanceof Violation ? error.message : String((error as Error).stack);
   }
@@ -84,7 +86,7 @@ async function trade(business: Business) {
 
 async function windDown(business: Business) {
   const { world, owner, token, outsideIds } = business;
-  const { model, timeline, rail, ledger } = world;
+  const { model, timeline, rail } = world;
   world.hasFaults = false;
   world.network.comingOutage = undefined;
   world.receiver.mood = "prompt";
@@ -117,6 +119,9 @@ async function windDown(business: Business) {
     model.unsummarised.size === 0,
     `refusals were never recorded: ${[...model.unsummarised.keys()].join(", ")}`,
   );
+}
+
+async function checkExport({ ledger, model }: World) {
   const exported = await ledger.call(async (object) =>
     new Response((await object.exportAudit()) as ReadableStream).text(),
   );

@@ -1,11 +1,8 @@
 import { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import { sandboxAccount } from "../../durable-objects/sandbox-rail/account.ts";
 import { SandboxRail } from "../../durable-objects/sandbox-rail/sandbox-rail.ts";
-import { checkNoneStranded } from "./model/authority.ts";
 import { insist } from "./model/facts.ts";
-import { checkOverrulingsWereFollowed } from "./model/failures.ts";
 import { Model } from "./model/model.ts";
-import { checkNoneSupersededInVain } from "./model/uploads.ts";
 import { Network } from "./network.ts";
 import { replaceGlobals } from "./platform/globals.ts";
 import { Host, withPrefixedNames } from "./platform/host.ts";
@@ -46,10 +43,11 @@ export class World {
     seed: number,
     private readonly storage: DurableObjectStorage,
     readonly trace: (describe: () => string) => void,
+    story = { Model, startsBy: MONTH_ENDS },
   ) {
     const random = (this.random = new Random(seed));
-    const timeline = (this.timeline = new Timeline(random.pick(MONTH_ENDS) - random.between(HOUR, 2 * DAY)));
-    this.model = new Model(random.chance(0.5), (name) => void (this.counts[name] = (this.counts[name] ?? 0) + 1));
+    const timeline = (this.timeline = new Timeline(random.pick(story.startsBy) - random.between(HOUR, 2 * DAY)));
+    this.model = new story.Model(random.chance(0.5), (name) => void (this.counts[name] = (this.counts[name] ?? 0) + 1));
     this.weather = {
       writeFaults: random.pick([0.1, 0.4, 0.8]),
       readFaults: random.pick([0.02, 0.1, 0.3]),
@@ -218,10 +216,7 @@ export class World {
       this.trace(() => `  chain ${line.replace(/,"prev":.*/, "}")}`);
       this.model.readEntry(line);
     }
-    if (rows.length === 0) return;
-    checkNoneStranded(this.model);
-    checkOverrulingsWereFollowed(this.model);
-    checkNoneSupersededInVain(this.model);
+    if (rows.length > 0) this.model.checkAfterEntries();
   }
 
   #readLog(line: string) {

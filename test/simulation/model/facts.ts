@@ -177,6 +177,8 @@ const PROMISES = {
   approved: "Nothing happens unapproved",
   limits: "Limits hold",
   truthful: "Unknown is said as unknown",
+  timely: "Each payout goes on its day",
+  shown: "What is shown is what the money did",
   provable: "Everything is provable",
   private: "Nothing leaks",
   settles: "Everything settles, or awaits an operator",

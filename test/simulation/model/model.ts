@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
 import { ACCOUNTS, asBankCuts, ORDER_REFERENCE, PERSONAL_DATA } from "../cast.ts";
 import { dayOf, monthOf } from "../time.ts";
+import { checkNoneStranded } from "./authority.ts";
 import { applyEntry } from "./entries.ts";
 import { type Ask, Facts, insist, isHeld, type Json, movesMoneyOut, toCents, total } from "./facts.ts";
+import { checkOverrulingsWereFollowed } from "./failures.ts";
 import { countsAgainstLimits, executedIn } from "./limits.ts";
 import { expectNotification } from "./notifications.ts";
 import { admitProposal } from "./proposals.ts";
-import { noteReview } from "./uploads.ts";
+import { checkNoneSupersededInVain, noteReview } from "./uploads.ts";
 
 export interface Call {
   actor: string;
@@ -53,8 +55,17 @@ export class Model extends Facts {
     insist("provable", follows && hash === computed, `entry ${entry.seq} breaks the chain`);
     this.chain.push(entry);
     this.count(entry.type === "refusal" ? `refused ${entry.code}` : entry.type);
+    this.judgeEntry(entry, Date.parse(entry.at));
+  }
 
-    const atMs = Date.parse(entry.at);
+  /** For what must hold once a step's entries have all been read. */
+  checkAfterEntries() {
+    checkNoneStranded(this);
+    checkOverrulingsWereFollowed(this);
+    checkNoneSupersededInVain(this);
+  }
+
+  protected judgeEntry(entry: Json, atMs: number) {
     expectNotification(this, entry, atMs);
     if (entry.type === "webhook_received") {
       insist("approved", this.webhooks.has(entry.event_id), "a forged webhook was believed");

@@ -28,6 +28,7 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
   #alarmAtMs: number | null = null;
   #ring?: Occurrence;
   #isRinging = false;
+  #asleepUntilMs = 0;
 
   constructor(private readonly options: Options<Hosted>) {}
 
@@ -53,6 +54,12 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
     this.#isRinging = false;
     // Cloudflare retries an alarm that did not finish. One that has set the next is not relied on to be retried.
     this.#setAlarm(this.#alarmAtMs ?? this.options.timeline.nowMs + ALARM_RETRY_MS);
+  }
+
+  /** Its alarm does not ring before then. */
+  sleepUntil(atMs: number) {
+    this.#asleepUntilMs = atMs;
+    this.#setAlarm(this.#alarmAtMs);
   }
 
   #open() {
@@ -85,7 +92,7 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
     timeline.cancel(this.#ring);
     // Only one alarm runs at a time.
     if (atMs === null || this.#isRinging) return;
-    const dueAtMs = Math.max(atMs, timeline.nowMs);
+    const dueAtMs = Math.max(atMs, timeline.nowMs, this.#asleepUntilMs);
     const delayMs = dueAtMs - timeline.nowMs + this.options.alarmLatenessMs(dueAtMs);
     this.#ring = timeline.after(delayMs, `${label} alarm`, async () => {
       this.#alarmAtMs = null;

@@ -4,3 +4,7 @@ export * from "node:crypto";
 export function randomBytes(length: number) {
   return crypto.getRandomValues(Buffer.alloc(length));
 }
+
+export function randomInt(below: number) {
+  return Math.floor(Math.random() * below);
+}
