@@ -52,6 +52,7 @@ export function noteLookalikes(model: PayingModel, postings: Posting[]) {
     const own = fileOf(model, posting);
     const rivals = [...model.files.values()].filter((file) => file !== own && isTotalOf(posting, file));
     if (rivals.length === 0) continue;
+    model.doubtful.add(posting);
     const others = [...model.seen, ...postings].filter((each) => each !== posting && each.cents < 0);
     const isPlain =
       isTotalOf(posting, own) &&
@@ -77,7 +78,9 @@ export function checkFiled(model: PayingModel, payout: Payout, shown: Json, inbo
   const isShown = shown.outcome === "paid" || shown.outcome === "returned";
   insist("shown", !isShown || debits.length > 0, `it is ${shown.outcome}, and no statement showed that`, payout);
   insist("shown", isShown || of("line").length === 0, `a statement showed it, and it is ${shown.outcome}`, payout);
-  insist("shown", shown.outcome !== "paid" || returns.length < debits.length, "it came back, and is paid", payout);
+  // One from before them all is of a debit that no statement has shown yet.
+  const undoing = returns.filter(({ day }) => debits.some((debit) => debit.day <= day));
+  insist("shown", shown.outcome !== "paid" || undoing.length < debits.length, "it came back, and is paid", payout);
   insist("shown", shown.outcome !== "returned" || returns.length > 0, "no statement showed its return", payout);
   insist("shown", toCents(shown.paid_zar) === (shown.outcome === "paid" ? payout.cents : 0), "wrong sum", payout);
   if (!own.some((posting) => fresh.includes(posting))) return;
@@ -86,7 +89,7 @@ export function checkFiled(model: PayingModel, payout: Payout, shown: Json, inbo
     model.count("return seen before its debit");
 
   const file = payout.file as PaymentFile;
-  const isWhole = (each: Posting) => each.codes.length === file.lines.length && isTotalOf(each, file);
+  const isWhole = (each: Posting) => each.codes.length === file.lines.length && isTotalOf(each, file) && !model.doubtful.has(each);
   // One debit for part of a file, or long after it, says nothing of whom it paid.
   const known = debits.filter((each) => each.is === "line" || isWhole(each));
   const troubles = Object.entries({

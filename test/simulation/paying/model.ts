@@ -59,6 +59,8 @@ export class PayingModel extends Model {
   readonly repeats = new Map<string, Repeat>();
   /** What the statements that were confirmed have held. */
   readonly seen = new Set<Posting>();
+  /** Those of them that have the total of more than one file. */
+  readonly doubtful = new Set<Posting>();
   /** The last that a person asked for. */
   askedRepeat?: Json;
   awakeSinceMs = 0;

@@ -1,4 +1,4 @@
-import { isRun, isWaiting, type Json, toRands } from "../model/facts.ts";
+import { isWaiting, type Json, toCents, toRands } from "../model/facts.ts";
 import { DAY, HOUR } from "../time.ts";
 import { readFile } from "./bank.ts";
 import { bankDayBy, dateOf, timeOn } from "./calendar.ts";
@@ -70,6 +70,32 @@ async function withdraw(office: Office) {
     reference: input.reference,
   }));
   if (random.chance(0.6)) await propose(office, "create_payout_batch", { rail: "bank", lines: again });
+}
+
+/** Other payees are owed the same sums, so that two files have one total. */
+function proposeLookalike(office: Office) {
+  const lines = [...office.model.files.values()].at(-1)?.lines.map(({ cents }, index) => ({
+    ...someLine(office, index),
+    amount_zar: toRands(cents),
+  }));
+  return lines && propose(office, "create_payout_batch", { rail: "bank", lines });
+}
+
+/** The owner looks at the bank's website, and says truly which file a debit was for. */
+async function matchByHand(office: Office) {
+  const { model, random } = office;
+  const bulks = [...model.seen].filter(({ is, text }) => is === "bulk" && !text.includes("RG"));
+  const posting = random.recent(bulks.filter((each) => model.doubtful.has(each))) ?? random.recent(bulks);
+  const payout = model.byCode.get(posting?.codes[0] ?? "");
+  if (!posting || !payout) return;
+  const { files } = await office.must("get_files", { intent_id: payout.id });
+  const debit = files
+    .flatMap(({ open }: Json) => open)
+    .find(({ intent_id }: Json) => intent_id === payout.id)
+    ?.debits.find(({ date, amount_zar }: Json) => date === dateOf(posting.day) && toCents(amount_zar) === -posting.cents);
+  if (!debit) return;
+  await office.must("match_payout", { line_id: debit.line_id, intent_id: payout.id });
+  model.count("one debit matched by hand");
 }
 
 async function stop(office: Office) {
@@ -164,7 +190,7 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
     4,
     (office) => {
       const { random, model, today } = office;
-      const whole = random.recent(model.wholes.filter((each) => each.proposer !== "repeat" && (isRun(each) || each.rail !== "bank")));
+      const whole = random.recent(model.wholes.filter((each) => each.proposer !== "repeat"));
       if (!whole || [...model.repeats.values()].filter((each) => !each.stoppedAtMs).length >= MOST_REPEATS) return;
       const every = random.pick(["week", "week", "week", "month", "month_end"]);
       model.askedRepeat = { intent_id: whole.id, every, first_on: dateOf(today + random.between(1, 12)) };
@@ -190,6 +216,8 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
       await world.runUntil(model.awakeSinceMs + random.between(0, HOUR));
     },
   ],
+  [2, proposeLookalike],
+  [2, matchByHand],
   [2, withdraw],
   [2, stop],
   [3, look],

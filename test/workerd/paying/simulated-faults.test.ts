@@ -1,0 +1,85 @@
+import { describe, expect, test } from "vitest";
+import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
+import { api, approved, setPolicy } from "../support/actors.ts";
+import { advance, useFreshWorld } from "../support/world.ts";
+import { download, inbox, notices, OWN_ACCOUNT, statement, until, withPayees } from "./support.ts";
+
+useFreshWorld();
+
+const whys = async () => (await notices()).map(({ why }: any) => why);
+const openLines = async (id: string) => (await api("GET", `/intents/${id}/files`)).files[0].open;
+
+async function withFiles() {
+  const { agent, karoo, protea } = await withPayees();
+  await api("PUT", "/bank-account", OWN_ACCOUNT);
+  const file = async (...amounts: string[]) => {
+    const lines = amounts.map((amount_zar, index) => ({
+      payee_id: [karoo, protea][index],
+      amount_zar,
+      reference: `INV-${amount_zar}`,
+    }));
+    const id = await approved(agent.run(lines, { rail: "bank" }));
+    await advance(MINUTE_MS);
+    return { id, ...(await download(id)) };
+  };
+  return { agent, file };
+}
+
+describe("a line that names a payout before its debit is seen", () => {
+  test("is its return, once an earlier statement shows the debit", async () => {
+    const { agent, file } = await withFiles();
+    const { id, codes } = await file("100");
+    await until("2080-03-18");
+    await statement([15, "100.00", `UNPAID ${codes[0]}`]);
+    await statement([13, "-100.00", codes[0]]);
+    expect([await agent.get(id), await whys()]).toMatchObject([{ outcome: "returned", paid_zar: "0.00" }, ["returned"]]);
+    expect(await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31" })).toMatchObject({
+      money_in_zar: "0.00",
+      money_out_zar: "0.00",
+    });
+  });
+
+  test("is its return, once a person has matched the debit", async () => {
+    const { file } = await withFiles();
+    const { id, codes } = await file("100");
+    await statement([13, "-100.00", "INTERNET PMT"], [14, "100.00", `UNPAID ${codes[0]}`]);
+    const [{ intent_id, debits }] = await openLines(id);
+    expect(await api("POST", `/bank-lines/${debits[0].line_id}/payout`, { intent_id })).toMatchObject({
+      outcome: "returned",
+    });
+  });
+
+  test("stays in the inbox if it is for another sum", async () => {
+    const { agent, file } = await withFiles();
+    const { id, codes } = await file("100");
+    await statement([13, "-1000.00", codes[0]], [14, "-100.00", codes[0]]);
+    expect([(await agent.get(id)).outcome, await whys()]).toEqual(["paid", ["debit_odd"]]);
+  });
+});
+
+test("one debit with the total of two files pays neither, until a person says which", async () => {
+  const { agent, file } = await withFiles();
+  const [first, second] = [await file("100", "200"), await file("120", "180")];
+  const outcomes = async () => [(await agent.get(first.id)).outcome, (await agent.get(second.id)).outcome];
+  await statement([14, "-300.00", "BULK PAYMENT"]);
+  expect([await outcomes(), await whys()]).toEqual([
+    ["on_its_way", "on_its_way"],
+    ["debit_missing", "debit_missing"],
+  ]);
+  const [{ intent_id, debits }] = await openLines(second.id);
+  await api("POST", `/bank-lines/${debits[0].line_id}/payout`, { intent_id });
+  expect([await outcomes(), await whys()]).toEqual([["on_its_way", "paid"], ["debit_missing"]]);
+});
+
+test("a date that a repeat missed stays in the inbox when the next is asked for", async () => {
+  const { agent, karoo } = await withPayees();
+  const { intent_id } = await agent.carryOut(agent.payout(karoo, "100", "RENT"));
+  await api("POST", `/intents/${intent_id}/repeat`, { every: "week", first_on: "2080-03-20" });
+  await setPolicy({ frozen: true });
+  await until("2080-03-24");
+  await setPolicy({ frozen: false });
+  await advance(DAY_MS);
+  expect(await inbox()).toMatchObject({ refused_repeat_count: 1, pending: [{ preview: { pay_on: "2080-03-27" } }] });
+  const [{ problem }] = (await api("GET", "/upcoming")).repeats;
+  expect([problem.includes("20 March"), problem.includes("27 March")]).toEqual([true, false]);
+});
