@@ -37,13 +37,21 @@ interface Steps<Value> {
   conclude(assessed: Assessed): Value | Refusal;
 }
 
-/** The dry run: checks, reserves and returns a preview. Nothing changes at the rail. `approval` is one that it has already. */
+interface Options {
+  supersededIds?: string[];
+  /** One that it has already. */
+  approval?: Approver;
+  /** For a proposer whose right to ask can end while the rail is read. */
+  refuseIfEnded?: () => Refusal | undefined;
+}
+
+/** The dry run: checks, reserves and returns a preview. Nothing changes at the rail. */
 export function propose(
   context: Lifecycle,
   caller: Caller,
   kind: IntentKindName,
   input: ProposalInput,
-  { supersededIds = [], approval }: { supersededIds?: string[]; approval?: Approver } = {},
+  { supersededIds = [], approval, refuseIfEnded }: Options = {},
 ): Promise<IntentResult | Refusal> {
   const { idempotency_key, ...rest } = input;
   const argumentsDigest = context.keyring.digest("arguments", canonicalJson({ kind, ...rest }));
@@ -55,6 +63,7 @@ export function propose(
   const steps: Steps<IntentResult> = {
     supersededIds,
     refuseEarly: () =>
+      refuseIfEnded?.() ??
       context.permits.refuseIfLapsed(caller.keyId, "create") ??
       context.permits.refuseIfOutOfWrites(caller.keyId, 1) ??
       refuseIfFrozen(context),

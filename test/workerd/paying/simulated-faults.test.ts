@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
-import { api, approved, setPolicy } from "../support/actors.ts";
+import { api, approved, chain, setPolicy } from "../support/actors.ts";
+import { holdWire } from "../support/wire.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { download, inbox, notices, OWN_ACCOUNT, statement, until, withPayees } from "./support.ts";
 
@@ -52,7 +53,8 @@ describe("a line that names a payout before its debit is seen", () => {
   test("stays in the inbox if it is for another sum", async () => {
     const { agent, file } = await withFiles();
     const { id, codes } = await file("100");
-    await statement([13, "-1000.00", codes[0]], [14, "-100.00", codes[0]]);
+    await statement([13, "-1000.00", codes[0]]);
+    await statement([14, "-100.00", codes[0]]);
     expect([(await agent.get(id)).outcome, await whys()]).toEqual(["paid", ["debit_odd"]]);
   });
 });
@@ -82,4 +84,19 @@ test("a date that a repeat missed stays in the inbox when the next is asked for"
   expect(await inbox()).toMatchObject({ refused_repeat_count: 1, pending: [{ preview: { pay_on: "2080-03-27" } }] });
   const [{ problem }] = (await api("GET", "/upcoming")).repeats;
   expect([problem.includes("20 March"), problem.includes("27 March")]).toEqual([true, false]);
+});
+
+test("a repeat that is stopped while the float is read proposes nothing", async () => {
+  const { agent, karoo } = await withPayees();
+  const { intent_id } = await agent.carryOut(agent.payout(karoo, "100", "RENT"));
+  const { repeat_id } = await api("POST", `/intents/${intent_id}/repeat`, { every: "week", first_on: "2080-03-20" });
+  await until("2080-03-16");
+  const wire = holdWire("query", "after");
+  const ringing = until("2080-03-16", 9);
+  await wire.reached();
+  await api("DELETE", `/repeats/${repeat_id}`);
+  wire.release();
+  await ringing;
+  await advance(MINUTE_MS);
+  expect((await chain("intent_proposed")).filter(({ actor }) => actor === "repeat")).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
-import { sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
+import { displayDay, sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
+import { displayRands, sumCents, toRands } from "../../../../core/values/money.ts";
 import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
@@ -16,7 +17,7 @@ import { findLine } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
 import { queryAgain } from "./missing.ts";
 import type { FileRow } from "./schema.ts";
-import { type Filed, filedUnder, filesDated, linesIn, outline } from "./store.ts";
+import { type Filed, filedUnder, filesDated, isOpen, linesIn, outline } from "./store.ts";
 
 // A statement's line that shows payouts is counted as those, each with its payee, and not by itself.
 
@@ -57,16 +58,84 @@ export function showPayouts(context: Lifecycle, line: MovementRow, payouts: File
   storeMovement(context, { ...line, type: "transfer", line: facts });
 }
 
+/** Tells a person of a line that names these payouts, and cannot be counted as them. */
+export function queryLine(
+  context: Lifecycle,
+  type: "debit_doubled" | "debit_differs",
+  { id, amountCents, atMs }: MovementRow,
+  payouts: Filed[],
+): void {
+  const detail = `The statement has ${displayRands(Math.abs(amountCents))} on ${displayDay(atMs)}.`;
+  for (const { intent } of payouts) {
+    const about = { intent_id: intent.id, line_id: id, amount_zar: toRands(intent.amountCents) };
+    appendEntry(context, { type, actor: "rail:bank", ...about, detail });
+  }
+}
+
+/** The lines near these days that name a payout and are counted as none, by its code, the oldest first. */
+export function straysNear(context: Lifecycle, first: string, last: string): Map<string | undefined, MovementRow[]> {
+  const period = sastPeriod({ from: addDays(first, -MATCHED_WITHIN_DAYS), to: addDays(last, MATCHED_WITHIN_DAYS) });
+  const rows = movementsDuring(context, period).filter(({ type }) => type === "bank_debit" || type === "bank_credit");
+  return Map.groupBy(
+    [...rows].toSorted((a, b) => a.atMs - b.atMs),
+    ({ reference }) => codesIn(reference)[0],
+  );
+}
+
+/**
+ * Statements come in any order, so a payout's return, or a debit for another sum, may be in the books before its debit is.
+ * Being paid ends what the inbox said of them, so they are judged again.
+ */
+export function showDebit(
+  context: Lifecycle,
+  debit: MovementRow,
+  payouts: Filed[],
+  strays: ReturnType<typeof straysNear>,
+): void {
+  showPayouts(context, debit, payouts);
+  for (const { record } of payouts) {
+    const others = strays.get(record.id)?.filter(({ id }) => id !== debit.id) ?? [];
+    const paid = others.length > 0 ? filedUnder(context, record.id) : undefined;
+    if (!paid) continue;
+    const back = others.find(({ amountCents, atMs }) => amountCents === paid.record.amountCents && atMs >= debit.atMs);
+    if (back) showPayouts(context, back, [paid]);
+    for (const other of others) if (other !== back) queryLine(context, "debit_differs", other, [paid]);
+  }
+}
+
 /** Whether a line of this sign could be what happens to it next. */
 export function canShow(amountCents: number, { status }: Filed["record"]): boolean {
   return amountCents > 0 ? status === "completed" : status === "submitted" || status === "cancelled";
 }
 
-function around(context: Lifecycle, line: MovementRow): { payout: Filed; shown: ReturnType<typeof outline> }[] {
+/** What one debit for a file could be of: its lines that still wait, without or with those that were withdrawn. */
+function unpaidSets(lines: Filed[]): Filed[][] {
+  return [lines.filter(isOpen), lines.filter(({ record }) => canShow(-1, record))].filter(({ length }) => length > 1);
+}
+
+function totalOf(payouts: Filed[]): number {
+  return sumCents(payouts.map(({ intent }) => intent));
+}
+
+interface Near {
+  payout: Filed;
+  shown: ReturnType<typeof outline>;
+  /** What the line stands for, if a person can say that it is this payout. */
+  together?: Filed[];
+}
+
+function around(context: Lifecycle, line: MovementRow): Near[] {
   const day = sastDay(line.atMs);
-  return filesDated(context, addDays(day, -MATCHED_WITHIN_DAYS), addDays(day, MATCHED_WITHIN_DAYS)).flatMap((file) =>
-    linesIn(context, file).map((payout) => ({ payout, shown: outline(payout, file) })),
-  );
+  const files = filesDated(context, addDays(day, -MATCHED_WITHIN_DAYS), addDays(day, MATCHED_WITHIN_DAYS));
+  return files.flatMap((file) => {
+    const lines = linesIn(context, file);
+    const whole = unpaidSets(lines).find((set) => line.type === "bank_debit" && totalOf(set) === -line.amountCents);
+    const inWhole = new Set(whole);
+    return lines.map((payout) => {
+      const alone = couldBe(line, payout) ? [payout] : undefined;
+      return { payout, shown: outline(payout, file), together: inWhole.has(payout) ? whole : alone };
+    });
+  });
 }
 
 function couldBe({ type, amountCents, reference }: MovementRow, { record }: Filed): boolean {
@@ -75,16 +144,18 @@ function couldBe({ type, amountCents, reference }: MovementRow, { record }: File
   return (type === "bank_debit" || type === "bank_credit") && isLike && canShow(amountCents, record);
 }
 
-/** Gives the debits that could be a line of this file. One paid by hand may have gone a few days early. */
-export function possibleDebits(context: Lifecycle, { day }: FileRow): (payout: Filed) => MovementRow[] {
+/** Gives the debits that could be a line of this file, or all of it. One paid by hand may have gone a few days early. */
+export function possibleDebits(context: Lifecycle, file: FileRow): (payout: Filed) => MovementRow[] {
+  const { day } = file;
   const period = sastPeriod({ from: addDays(day, -EARLY_BY_DAYS), to: addDays(day, MATCHED_WITHIN_DAYS) });
   const debits = movementsDuring(context, period)
     .filter(({ type }) => type === "bank_debit")
     .toArray();
   const byAmount = Map.groupBy(debits, ({ amountCents }) => -amountCents);
   const byCode = Map.groupBy(debits, ({ reference }) => codesIn(reference)[0]);
+  const ofAll = unpaidSets(linesIn(context, file)).flatMap((set) => byAmount.get(totalOf(set)) ?? []);
   return ({ record, intent }) => [
-    ...new Set([...(byCode.get(record.id) ?? []), ...(byAmount.get(intent.amountCents) ?? [])]),
+    ...new Set([...(byCode.get(record.id) ?? []), ...ofAll, ...(byAmount.get(intent.amountCents) ?? [])]),
   ];
 }
 
@@ -98,7 +169,7 @@ export function listPayoutsForLine(
   const [near, codes] = [around(context, line), new Set(line.line?.payoutIds)];
   return {
     shown: near.filter(({ payout }) => codes.has(payout.record.id)).map(({ shown }) => shown),
-    possible: near.filter(({ payout }) => couldBe(line, payout)).map(({ shown }) => shown),
+    possible: near.filter(({ together }) => together).map(({ shown }) => shown),
   };
 }
 
@@ -110,15 +181,17 @@ export function matchPayout(
   return context.transact(() => {
     const line = findLine(context, line_id);
     if (line instanceof Refusal) return line;
-    const payout = around(context, line).find((each) => each.payout.intent.id === intent_id)?.payout;
+    const { payout, together } = around(context, line).find((each) => each.payout.intent.id === intent_id) ?? {};
     if (!payout || !line.line?.payoutIds?.includes(payout.record.id)) {
-      if (!payout || !couldBe(line, payout))
+      if (!together)
         return new Refusal(
           "WRONG_STATE",
           "That line cannot be this payout: it has another amount, or one of them is matched already.",
         );
       appendEntry(context, { type: "bank_line_marked", actor: caller.actor, line_id, intent_id, detail: "payout" });
-      showPayouts(context, line, [payout]);
+      const day = sastDay(line.atMs);
+      if (line.amountCents > 0) showPayouts(context, line, together);
+      else showDebit(context, line, together, straysNear(context, day, day));
     }
     return showIntent(context, caller, loadIntent(context, intent_id));
   });

@@ -1,14 +1,13 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { displayDay, sastDay } from "../../../../core/values/calendar.ts";
+import { sastDay } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
-import { displayRands, sumCents, toRands } from "../../../../core/values/money.ts";
+import { sumCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
-import { appendEntry } from "../../kernel/chain.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { canShow, showPayouts } from "./debits.ts";
+import { canShow, queryLine, showDebit, showPayouts, straysNear } from "./debits.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
 
@@ -30,9 +29,12 @@ function nameOf({ intent }: Filed): string {
 class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
   readonly #byTotal: Map<number, Whole[]>;
+  /** Read on confirming, and only if a debit pays something. */
+  #strays?: ReturnType<typeof straysNear>;
 
   constructor(
     private readonly context: Lifecycle,
+    private readonly span: { first: string; last: string },
     files: Whole[],
   ) {
     // The bank may have been given the file before some of its lines were withdrawn, or after.
@@ -48,11 +50,13 @@ class Debits {
     const isItsSum = payout?.record.amountCents === Math.abs(line.amountCents);
     if (payout && isItsSum) return this.#showsOrDoubles(line, [payout]);
     // One debit for a whole file may bear the reference of its first line.
-    const whole = line.amountCents < 0 ? this.#wholeFor(line, payout) : undefined;
+    const [whole, ...rivals] = line.amountCents < 0 ? this.#wholesFor(line, payout) : [];
+    if (rivals.length > 0)
+      return { words: `Has the total of ${rivals.length + 1} payment files. Say afterwards which it is.`, apply() {} };
     if (whole) return this.#showsOrDoubles(line, whole.payouts);
     return (
       payout &&
-      this.#query("debit_differs", line, [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
+      this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
     );
   }
 
@@ -61,7 +65,7 @@ class Debits {
   }
 
   /** One payout's amount alone says too little, so the line must also have its payee or reference. */
-  #wholeFor(line: Line, named: Filed | undefined): Whole | undefined {
+  #wholesFor(line: Line, named: Filed | undefined): Whole[] {
     const day = sastDay(line.atMs);
     const isMentioned = ({ intent: { preview } }: Filed): boolean =>
       [preview.payee?.name ?? "", preview.reference].some((text) =>
@@ -76,11 +80,8 @@ class Debits {
     );
     const open = possible.filter(({ payouts }) => payouts.every((payout) => this.#canShow(line, payout)));
     // A withdrawn file has usually been made again, and it is the new one that was paid.
-    return (
-      open.find(({ payouts }) => payouts.every(({ record }) => record.status !== "cancelled")) ??
-      open[0] ??
-      possible.at(-1)
-    );
+    const kept = open.filter(({ payouts }) => payouts.every(({ record }) => record.status !== "cancelled"));
+    return [kept, open].find(({ length }) => length > 0) ?? possible.slice(-1);
   }
 
   #showsOrDoubles(line: Line, payouts: Filed[]): Explanation {
@@ -89,38 +90,24 @@ class Debits {
     const isReturn = line.amountCents > 0;
     if (!payouts.every((payout) => this.#canShow(line, payout))) {
       return isReturn
-        ? this.#query("debit_differs", line, payouts, `Looks like the return of ${what}, which is not shown as paid.`)
-        : this.#query("debit_doubled", line, payouts, `Looks like a second debit for ${what}.`);
+        ? this.#query("debit_differs", payouts, `Looks like the return of ${what}, which is not shown as paid.`)
+        : this.#query("debit_doubled", payouts, `Looks like a second debit for ${what}.`);
     }
     for (const { record } of payouts) this.#statuses.set(record.id, isReturn ? "reversed" : "completed");
     return {
       words: isReturn ? `Is ${what}, come back.` : `Shows ${what} as paid.`,
-      apply: (row) =>
-        showPayouts(
-          this.context,
-          row,
-          payouts.flatMap(({ record }) => filedUnder(this.context, record.id) ?? []),
-        ),
+      apply: (row) => {
+        const { context, span } = this;
+        const current = payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []);
+        if (isReturn) showPayouts(context, row, current);
+        else showDebit(context, row, current, (this.#strays ??= straysNear(context, span.first, span.last)));
+      },
     };
   }
 
   /** The line counts as what it is, and a person is told. */
-  #query(type: "debit_doubled" | "debit_differs", line: Line, payouts: Filed[], words: string): Explanation {
-    const detail = `The statement has ${displayRands(Math.abs(line.amountCents))} on ${displayDay(line.atMs)}.`;
-    return {
-      words,
-      apply: (row) => {
-        for (const { intent } of payouts)
-          appendEntry(this.context, {
-            type,
-            actor: "rail:bank",
-            intent_id: intent.id,
-            line_id: row.id,
-            amount_zar: toRands(intent.amountCents),
-            detail,
-          });
-      },
-    };
+  #query(type: "debit_doubled" | "debit_differs", payouts: Filed[], words: string): Explanation {
+    return { words, apply: (row) => queryLine(this.context, type, row, payouts) };
   }
 }
 
@@ -129,6 +116,7 @@ export const payoutsOnStatements: Explainer = {
     const files = isMainAccount ? filesDated(context, addDays(first, -DEBITED_WITHIN_DAYS), last) : [];
     const debits = new Debits(
       context,
+      { first, last },
       files.map((file) => ({ day: file.day, payouts: linesIn(context, file) })),
     );
     return (line) => debits.explain(line);

@@ -32,6 +32,7 @@ const PROPOSED_AHEAD_MS = 4 * DAY_MS - 8 * HOUR_MS;
 // As many weeks as the duplicate check looks back.
 const TURNS_THAT_MATCH = 14;
 const MOST_REPEATS = 200;
+const MOST_PROBLEMS_KEPT = 3;
 const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSignedFor: true };
 
 type Input = ActionInput<"create_repeat">;
@@ -50,6 +51,10 @@ function proposeAtMs(repeat: Repeat): number {
   return startOfSastDayMs(businessDayBy(nextDate(repeat))) - PROPOSED_AHEAD_MS;
 }
 
+function findRepeat({ db }: Lifecycle, id: string): Repeat | undefined {
+  return db.select().from(repeats).where(eq(repeats.id, id)).get();
+}
+
 function payoutsOf(context: Lifecycle, { payoutIds }: Pick<Repeat, "payoutIds">): Intent[] {
   return payoutIds.map((id) => loadIntent(context, id));
 }
@@ -64,7 +69,7 @@ function showRepeat(context: Lifecycle, repeat: Repeat): ActionOutput<"create_re
     amount_zar: toRands(sumCents(payouts)),
     every: repeat.every,
     next_on: businessDayBy(nextDate(repeat)),
-    problem: repeat.problem ?? undefined,
+    problem: repeat.problem?.replaceAll("\n", " "),
   };
 }
 
@@ -205,9 +210,11 @@ async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Pro
     followsIds: earlierTurns(context, repeat),
     ...(isGroup(context, original) ? { lines, reference: original.preview.reference, ask_allowance: true } : lines[0]),
   };
+  const refuseIfEnded = (): Refusal | undefined =>
+    findRepeat(context, repeat.id) ? undefined : new Refusal("WRONG_STATE", "The repeat was stopped.");
   const refused = proposalUnder(context, idempotency_key)
     ? undefined
-    : await propose(context, PROPOSER, original.kind, input);
+    : await propose(context, PROPOSER, original.kind, input, { refuseIfEnded });
   if (refused instanceof Refusal) return refused;
   const proposed = proposalUnder(context, idempotency_key);
   if (proposed?.state === "approved") await executeIntent(context, PROPOSER, { intent_id: proposed.id });
@@ -216,24 +223,27 @@ async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Pro
 
 /** What is refused is tried again until its day is over. It never ends by itself. */
 export async function proposeRepeat(context: Lifecycle, repeatId: string): Promise<boolean> {
-  const find = (): Repeat | undefined => context.db.select().from(repeats).where(eq(repeats.id, repeatId)).get();
-  const repeat = find();
-  if (!repeat) return true;
-  const date = nextDate(repeat);
-  const isDue = context.clock() >= proposeAtMs(repeat);
-  const refusal = isDue ? await proposeFor(context, repeat, date) : undefined;
+  const before = findRepeat(context, repeatId);
+  if (!before) return true;
+  const date = nextDate(before);
+  const isDue = context.clock() >= proposeAtMs(before);
+  const refusal = isDue ? await proposeFor(context, before, date) : undefined;
   return context.transact(() => {
-    if (!find()) return true;
+    const repeat = findRepeat(context, repeatId);
+    if (!repeat) return true;
     const isDone = isDue && (!refusal || date < sastDay(context.clock()));
-    const problem =
-      refusal && maskErrorText(`Not asked for ${displayDate(businessDayBy(date))}: ${refusal.message}`, context.known);
+    const lead = `Not asked for ${displayDate(businessDayBy(date))}:`;
+    const problem = refusal && maskErrorText(`${lead} ${refusal.message}`, context.known);
+    const told = repeat.problem?.split("\n") ?? [];
+    // A date that was missed stays until a person has seen it, whatever becomes of the next.
+    const problems = [...(problem ? [problem] : []), ...told.filter((each) => !isDue || !each.startsWith(lead))];
     const next = {
       ...repeat,
       count: repeat.count + Number(isDone),
-      problem: isDue ? (problem ?? null) : repeat.problem,
+      problem: problems.slice(0, MOST_PROBLEMS_KEPT).join("\n") || null,
     };
     context.db.update(repeats).set(next).where(eq(repeats.id, repeatId)).run();
-    if (problem && problem !== repeat.problem)
+    if (problem && !told.includes(problem))
       appendEntry(context, {
         type: "repeat_refused",
         actor: SYSTEM,

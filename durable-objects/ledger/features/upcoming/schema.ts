@@ -11,7 +11,7 @@ export const repeats = sqliteTable("repeats", {
   firstOn: text().notNull(),
   /** How many of its dates are behind it. */
   count: integer().notNull(),
-  /** Why the last could not be proposed. */
+  /** Why a date could not be proposed: a line for each, the latest first. */
   problem: text(),
 });
 export type Repeat = typeof repeats.$inferSelect;
