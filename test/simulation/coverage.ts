@@ -29,8 +29,35 @@ const REFUSALS = [
   "REFUND_EXCEEDS_PAYMENT",
 ];
 
+const IN_PAYING_SEEDS = [
+  ...["bank", "stitch"].flatMap((rail) => ["for", "after"].map((day) => `dated payout sent by ${rail} ${day} its day`)),
+  ...["holiday", "weekend"].map((day) => `day moved off a ${day}`),
+  ...["week", "month", "month_end"].map((every) => `repeat proposed for each ${every}`),
+  ...["its own", "a standing"].map((whose) => `repeat sent under ${whose} approval`),
+  ...["never", "once", "twice", "late", "in part"].map((how) => `file imported ${how}`),
+  ...["second debit", "other sum", "return"].map((trouble) => `${trouble} reached the inbox`),
+  ...["true", "false"].map((truth) => `${truth} withdrawal`),
+  "abort as a repeat is proposed",
+  "books agreed with the bank",
+  "both rails met one day's limit",
+  "dated payout stopped after its approval",
+  "file dated ahead",
+  "file refused FROZEN",
+  "missing debit found in the inbox",
+  "one debit fitted two files",
+  "paid by its file's one debit",
+  "refused repeat found in the inbox",
+  "repeat proposed after its date",
+  "return seen before its debit",
+  "second download warned",
+  "statements out of order",
+  "statements overlapped",
+  "withdrawal overruled by a statement",
+];
+
 /** A set of seeds that never reaches one of these has not tested it, and fails. Names with underscores are the chain's. */
 export const MUST_HAPPEN = [
+  ...IN_PAYING_SEEDS,
   ...[...SENT_KINDS, "add_payee", "create_payout_batch"].map((kind) => `${kind} executed`),
   ...SENT_KINDS.map((kind) => `abort while sending ${kind}`),
   ...REFUSALS.map((code) => `refused ${code}`),

@@ -65,7 +65,8 @@ export class Bank {
     for (const { code, cents } of rows) {
       const isEdited = !isBulk && random.chance(0.1);
       const [paid, codes] = [isEdited ? cents + random.between(1, 9000) : cents, [code]];
-      if (!isBulk) postings.push({ day, cents: -paid, text: `PMT ${code}`, is: isEdited ? "edited line" : "line", codes });
+      if (!isBulk)
+        postings.push({ day, cents: -paid, text: `PMT ${code}`, is: isEdited ? "edited line" : "line", codes });
       if (random.chance(0.15))
         postings.push({ day: day + random.between(0, 6), cents: paid, text: `UNPAID ${code}`, is: "return", codes });
     }

@@ -89,7 +89,8 @@ export function checkFiled(model: PayingModel, payout: Payout, shown: Json, inbo
     model.count("return seen before its debit");
 
   const file = payout.file as PaymentFile;
-  const isWhole = (each: Posting) => each.codes.length === file.lines.length && isTotalOf(each, file) && !model.doubtful.has(each);
+  const isWhole = (each: Posting) =>
+    each.codes.length === file.lines.length && isTotalOf(each, file) && !model.doubtful.has(each);
   // One debit for part of a file, or long after it, says nothing of whom it paid.
   const known = debits.filter((each) => each.is === "line" || isWhole(each));
   const troubles = Object.entries({

@@ -94,6 +94,7 @@ export class PayingModel extends Model {
     else if (entry.type === "repeat_created") this.#startRepeat(entry.repeat_id, payout as Payout);
     else if (entry.type === "repeat_stopped") repeat.stoppedAtMs = atMs;
     else if (entry.type === "repeat_refused") repeat.refusals++;
+    else if (entry.type === "payout_updated" && payout) payout.railStatus = entry.rail_status;
     else if (entry.type === "file_downloaded") this.#noteFile(entry);
     else if (entry.type === "intent_proposed") this.#admit(entry, atMs);
     else if (payout && /^intent_|^approval_/.test(entry.type)) this.#move(payout, entry, atMs);

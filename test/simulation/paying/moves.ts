@@ -74,7 +74,9 @@ async function withdraw(office: Office) {
 
 /** Other payees are owed the same sums, so that two files have one total. */
 function proposeLookalike(office: Office) {
-  const lines = [...office.model.files.values()].at(-1)?.lines.map(({ cents }, index) => ({
+  const { model, today } = office;
+  const file = [...model.files.values()].findLast(({ day, lines }) => day <= today && lines.length > 1);
+  const lines = file?.lines.map(({ cents }, index) => ({
     ...someLine(office, index),
     amount_zar: toRands(cents),
   }));
@@ -85,21 +87,25 @@ function proposeLookalike(office: Office) {
 async function matchByHand(office: Office) {
   const { model, random } = office;
   const bulks = [...model.seen].filter(({ is, text }) => is === "bulk" && !text.includes("RG"));
-  const posting = random.recent(bulks.filter((each) => model.doubtful.has(each))) ?? random.recent(bulks);
+  const posting = random.pick(bulks.filter(({ codes: [code = ""] }) => !model.byCode.get(code)?.railStatus));
   const payout = model.byCode.get(posting?.codes[0] ?? "");
-  if (!posting || !payout) return;
+  if (!payout) return;
   const { files } = await office.must("get_files", { intent_id: payout.id });
   const debit = files
     .flatMap(({ open }: Json) => open)
     .find(({ intent_id }: Json) => intent_id === payout.id)
-    ?.debits.find(({ date, amount_zar }: Json) => date === dateOf(posting.day) && toCents(amount_zar) === -posting.cents);
+    ?.debits.find(
+      ({ date, amount_zar }: Json) => date === dateOf(posting.day) && toCents(amount_zar) === -posting.cents,
+    );
   if (!debit) return;
   await office.must("match_payout", { line_id: debit.line_id, intent_id: payout.id });
   model.count("one debit matched by hand");
 }
 
 async function stop(office: Office) {
-  const payout = office.random.recent([...office.model.intents.values()].filter((each) => payoutsIn(each).some(isWaiting)));
+  const payout = office.random.recent(
+    [...office.model.intents.values()].filter((each) => payoutsIn(each).some(isWaiting)),
+  );
   if (!payout) return;
   const input = { intent_id: payout.id };
   const isByAgent = payout.proposer !== "repeat" && office.random.chance(0.5);
@@ -139,7 +145,15 @@ export async function lift(office: Office) {
 const someRail = ({ random }: Office) => random.pick(["stitch", "bank", "bank"]);
 
 export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
-  [8, (office) => propose(office, "create_payout", { ...someLine(office), rail: office.random.pick(["stitch", "stitch", "bank"]), pay_on: someDate(office) })],
+  [
+    8,
+    (office) =>
+      propose(office, "create_payout", {
+        ...someLine(office),
+        rail: office.random.pick(["stitch", "stitch", "bank"]),
+        pay_on: someDate(office),
+      }),
+  ],
   [
     7,
     (office) => {
@@ -216,8 +230,8 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
       await world.runUntil(model.awakeSinceMs + random.between(0, HOUR));
     },
   ],
-  [2, proposeLookalike],
-  [2, matchByHand],
+  [3, proposeLookalike],
+  [3, matchByHand],
   [2, withdraw],
   [2, stop],
   [3, look],

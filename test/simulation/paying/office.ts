@@ -32,7 +32,9 @@ export class Office {
   }
 
   call(tool: string, input: Json) {
-    return this.#persist(`agent call: ${tool}`, () => this.business.call(this.business.agents[0] as Agent, tool, input));
+    return this.#persist(`agent call: ${tool}`, () =>
+      this.business.call(this.business.agents[0] as Agent, tool, input),
+    );
   }
 
   /** For a call that has no reason to be refused. */

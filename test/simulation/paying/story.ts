@@ -80,6 +80,10 @@ async function close(office: Office, firstDay: number) {
   const books = await office.call("summarise_money", { from: dateOf(firstDay), to: dateOf(office.today) });
   const netCents = toCents(books.money_in_zar) - toCents(books.money_out_zar);
   const expected = total(bank.postings) - total(atRail.map(({ amount_zar }: Json) => ({ cents: toCents(amount_zar) })));
-  insist("shown", netCents === expected, `the books net to ${netCents} cents, and the bank and the rail to ${expected}`);
+  insist(
+    "shown",
+    netCents === expected,
+    `the books net to ${netCents} cents, and the bank and the rail to ${expected}`,
+  );
   model.count("books agreed with the bank");
 }

@@ -105,7 +105,10 @@ export class Business {
     const { actor, person, passkey } = staff;
     const operator = { via: person ? "session" : "token", origin: ORIGIN, person } as const;
     let proof: Json;
-    if (passkey && !/^get_|^execute|^reject|_import$|^redirect|^cancel|^revoke|^recheck|^download|^match_|^stop_/.test(action)) {
+    if (
+      passkey &&
+      !/^get_|^execute|^reject|_import$|^redirect|^cancel|^revoke|^recheck|^download|^match_|^stop_/.test(action)
+    ) {
       const preparing = ledger.call((object) => object.prepare(operator, action as never, input));
       const prepared = await this.#judged({ actor, name: "prepare", input }, preparing);
       if (prepared.status !== "ok") return prepared;

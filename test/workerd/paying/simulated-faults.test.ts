@@ -33,7 +33,10 @@ describe("a line that names a payout before its debit is seen", () => {
     await until("2080-03-18");
     await statement([15, "100.00", `UNPAID ${codes[0]}`]);
     await statement([13, "-100.00", codes[0]]);
-    expect([await agent.get(id), await whys()]).toMatchObject([{ outcome: "returned", paid_zar: "0.00" }, ["returned"]]);
+    expect([await agent.get(id), await whys()]).toMatchObject([
+      { outcome: "returned", paid_zar: "0.00" },
+      ["returned"],
+    ]);
     expect(await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31" })).toMatchObject({
       money_in_zar: "0.00",
       money_out_zar: "0.00",
@@ -48,6 +51,16 @@ describe("a line that names a payout before its debit is seen", () => {
     expect(await api("POST", `/bank-lines/${debits[0].line_id}/payout`, { intent_id })).toMatchObject({
       outcome: "returned",
     });
+  });
+
+  test("is counted beside a second return that comes with the debit", async () => {
+    const { agent, file } = await withFiles();
+    const { codes } = await file("100");
+    await statement([15, "100.00", codes[0]]);
+    await statement([13, "-100.00", codes[0]], [14, "100.00", codes[0]]);
+    expect([await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31" }), await whys()]).toMatchObject(
+      [{ money_in_zar: "100.00", money_out_zar: "0.00" }, ["debit_odd"]],
+    );
   });
 
   test("stays in the inbox if it is for another sum", async () => {

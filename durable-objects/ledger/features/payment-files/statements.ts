@@ -55,8 +55,7 @@ class Debits {
       return { words: `Has the total of ${rivals.length + 1} payment files. Say afterwards which it is.`, apply() {} };
     if (whole) return this.#showsOrDoubles(line, whole.payouts);
     return (
-      payout &&
-      this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
+      payout && this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
     );
   }
 
@@ -99,7 +98,10 @@ class Debits {
       apply: (row) => {
         const { context, span } = this;
         const current = payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []);
-        if (isReturn) showPayouts(context, row, current);
+        // Its debit may just have brought in another return, from an earlier import.
+        if (!current.every(({ record }) => canShow(row.amountCents, record)))
+          queryLine(context, "debit_differs", row, current);
+        else if (isReturn) showPayouts(context, row, current);
         else showDebit(context, row, current, (this.#strays ??= straysNear(context, span.first, span.last)));
       },
     };
