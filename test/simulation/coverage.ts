@@ -37,7 +37,7 @@ const IN_PAYING_SEEDS = [
   ...["never", "once", "twice", "late", "in part"].map((how) => `file imported ${how}`),
   ...["second debit", "other sum", "return"].map((trouble) => `${trouble} reached the inbox`),
   ...["true", "false"].map((truth) => `${truth} withdrawal`),
-  "abort as a repeat is proposed",
+  'abort after "actor":"repeat"',
   "books agreed with the bank",
   "both rails met one day's limit",
   "dated payout stopped after its approval",

@@ -36,6 +36,8 @@ export class World {
   aborts = 0;
   isAborting = false;
   hasFaults = false;
+  /** The Ledger is aborted once, at the first await after it has stored an entry with this text. */
+  abortsAfter?: string;
   #checks: (() => void)[] = [];
   #failure?: Error;
 
@@ -165,8 +167,8 @@ export class World {
       for (let ticks = this.random.between(0, 60); ticks > 0; ticks--) await Promise.resolve();
       this.abort();
     }
-    const isAborted = this.isAborting;
     await this.#quiet();
+    const isAborted = this.isAborting;
     if (isAborted) {
       // A call that was made just after the abort has opened the Ledger again, and goes the same way.
       this.ledger.abort();
@@ -205,8 +207,18 @@ export class World {
     const activity = () => this.ledger.statements + this.rail.statements;
     for (let [quietFor, seen] = [0, activity()]; quietFor < QUIET_TICKS; quietFor++) {
       await Promise.resolve();
-      if (activity() !== seen) [quietFor, seen] = [0, activity()];
+      if (activity() === seen) continue;
+      [quietFor, seen] = [0, activity()];
+      if (this.abortsAfter) this.#abortIfStored(this.abortsAfter);
     }
+  }
+
+  #abortIfStored(text: string) {
+    const query = "select 1 from audit_entries where seq > ? and instr(line, ?)";
+    if (this.isAborting || this.storage.sql.exec(query, this.model.chain.length, text).toArray().length === 0) return;
+    this.abortsAfter = undefined;
+    this.model.count(`abort after ${text}`);
+    this.abort();
   }
 
   #readChain() {

@@ -216,9 +216,8 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
     async (office) => {
       const repeat = await untilRepeatIsProposed(office);
       if (!repeat) return;
-      if (office.random.chance(0.4)) return void (await office.must("stop_repeat", { repeat_id: repeat.id }));
-      office.model.count("abort as a repeat is proposed");
-      office.world.timeline.after(0, "abort", () => office.world.abort());
+      if (office.random.chance(0.4)) await office.must("stop_repeat", { repeat_id: repeat.id });
+      else office.world.timeline.after(0, "abort", () => office.world.abort());
     },
   ],
   [
@@ -232,6 +231,7 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
   ],
   [3, proposeLookalike],
   [3, matchByHand],
+  [2, ({ world }) => (world.abortsAfter = '"actor":"repeat"')],
   [2, withdraw],
   [2, stop],
   [3, look],

@@ -35,7 +35,7 @@ export async function payForWeeks(business: Business) {
     await world.runUntil(office.nowMs + random.weighted(pauses)());
     await random.weighted(MOVES)(office);
   }
-  world.hasFaults = false;
+  Object.assign(world, { hasFaults: false, abortsAfter: undefined });
   await close(office, firstDay);
 }
 

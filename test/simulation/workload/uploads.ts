@@ -1,5 +1,5 @@
 import { ACCOUNTS, type Staff, SUPPLIERS } from "../cast.ts";
-import { type Intent, isRun, isStranded, isWaiting, type Json, type Payee } from "../model/facts.ts";
+import { type Intent, isGone, isRun, isStranded, isWaiting, type Json, type Payee } from "../model/facts.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { Business, Moves } from "./business.ts";
 import { approver, someLines } from "./choices.ts";
@@ -19,6 +19,14 @@ function rowOf({ world: { model } }: Business, { ask, subjectId = "" }: Intent) 
     amount_zar: ask.input.amount_zar,
     reference: ask.input.reference,
   };
+}
+
+/** A payee who was never added has no successor, so the row names the one whom it was to replace. */
+function redirectedRowOf(business: Business, payout: Intent) {
+  const { payees } = business.world.model;
+  const { status, replacesId = "" } = payees.get(payout.subjectId ?? "") as Payee;
+  const isOvertaken = status === "proposed" && isGone(payees.get(replacesId));
+  return rowOf(business, isOvertaken ? { ...payout, subjectId: replacesId } : payout);
 }
 
 const isPayout = ({ kind }: Intent) => kind === "create_payout";
@@ -134,7 +142,7 @@ export const UPLOAD_MOVES: Moves = {
       if (!payout) return;
       const stranded = (payout.run?.lines ?? [payout]).filter((each) => isStranded(model, each));
       const [staff, intent_id] = [approver(business), (payout.run ?? payout).id];
-      const rows = stranded.map((each) => rowOf(business, each));
+      const rows = stranded.map((each) => redirectedRowOf(business, each));
       const draft = await business.operate(staff, "redirect_payouts", { intent_id });
       if (draft.status === "ok") model.count("stranded payouts redirected");
       await begin(business, staff, rows, draft);
