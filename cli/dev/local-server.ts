@@ -74,6 +74,7 @@ export async function withLocalServer(
 
 function wranglerArguments({ port, state, variables }: ServerOptions): string[] {
   return [
+    `--import=${new URL("end-with-parent.js", import.meta.url).href}`,
     WRANGLER_SCRIPT,
     "dev",
     path.join(PACKAGE_ROOT, "worker", "index.ts"),

@@ -16,11 +16,11 @@ function descendantsOf(pid: number | undefined, all = liveProcesses()): typeof a
   return all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
 }
 
-async function expectStopToEndAll(script: Script) {
+async function expectStopToEndAll(script: Script, signal: NodeJS.Signals = "SIGTERM") {
   const family = descendantsOf(script.child.pid);
   expect(family.map(({ name }) => name).join()).toContain("workerd");
 
-  script.child.kill("SIGTERM");
+  script.child.kill(signal);
   const survivors = () => liveProcesses().filter(({ pid }) => family.some((member) => member.pid === pid));
   await expect.poll(survivors, { timeout: 30_000 }).toEqual([]);
 }
@@ -31,12 +31,16 @@ test("SIGTERM ends it cleanly, and leaves no process behind", async () => {
   expect(await script.ended).toBe(0);
 });
 
-test("SIGTERM to npm start leaves no process behind either", async ({ skip }) => {
+test("killing it outright leaves no process behind", async () => {
+  await expectStopToEndAll((await startServer()).script, "SIGKILL");
+});
+
+test.for(["SIGTERM", "SIGKILL"] as const)("%s to npm start leaves no process behind", async (signal, { skip }) => {
   const npm = process.env.npm_execpath ?? skip("Run this through npm");
   const args = ["start", "--", "--json", "--port", "0", "--state", scratchFolder()];
   const script = new Script(npm, args, { cwd: PACKAGE_ROOT });
   await script.printed(/agent_key/);
-  await expectStopToEndAll(script);
+  await expectStopToEndAll(script, signal);
 });
 
 test("wrangler's local explorer, which needs no credential, is off", async () => {
