@@ -4,7 +4,7 @@ import { newOperatorToken, newSecret } from "../../core/values/credentials.ts";
 import { isPrivateInTransit } from "../../core/values/loopback.ts";
 import { NO_TOKEN, parseOrigin, tokenFromEnvironment } from "../client/target.ts";
 import { askSettings, chooseAccount, confirmOwnerLink, isHostedBuild } from "../deploy/questions.ts";
-import { report, reportAsJson } from "../deploy/report.ts";
+import { type Deployed, report, reportAsJson, reportUnfinished } from "../deploy/report.ts";
 import { rotateSecret } from "../deploy/rotation.ts";
 import { type Secrets, Wrangler } from "../deploy/wrangler.ts";
 import { Failure } from "../process/failure.ts";
@@ -39,7 +39,10 @@ export async function deploy(options: DeployOptions): Promise<void> {
   const { created, earlierNames } = isHosted ? { created: {} } : await planSecrets(wrangler, options);
   const secrets: Secrets = { ...settings, ...created };
   const deployed = await wrangler.deploy(secrets);
-  if (!deployed) throw new Failure(`wrangler did not finish the deploy.${adviceAfterFailure(secrets)}`);
+  if (!deployed.ok) {
+    const advice = await rescueSecrets(wrangler, { origin: chosenOrigin, secrets }, options);
+    throw new Failure(["wrangler did not finish the deploy.", deployed.obstacle, advice].filter(Boolean).join(" "));
+  }
 
   const origin = chosenOrigin ?? originAmong(deployed.targets);
   const result = { origin, secrets, earlierNames };
@@ -87,10 +90,15 @@ async function planSecrets(
   return { created, earlierNames: names ?? [] };
 }
 
-/** Wrangler can fail after the upload, when the new secrets are already in force. */
-function adviceAfterFailure({ RANDGATE_OPERATOR_TOKEN: token, RANDGATE_SETUP_SECRET: setupSecret }: Secrets): string {
+/** Wrangler can fail after the upload, when the new secrets are in force. Shows them if so, and says what to do. */
+async function rescueSecrets(wrangler: Wrangler, attempt: Deployed, { json }: DeployOptions): Promise<string> {
+  const { RANDGATE_OPERATOR_TOKEN: token, RANDGATE_SETUP_SECRET: setupSecret } = attempt.secrets;
   const flags = [token && "--new-token", setupSecret && "--owner-link"].filter(Boolean).join(" ");
-  return flags && ` Run it again. If that succeeds but shows nothing new, run it once more with ${flags}.`;
+  if (!flags) return "Run it again.";
+  const mayBeInForce = await wrangler.secretNames().then(Boolean, () => true);
+  if (!mayBeInForce) return `Run it again. If that succeeds but shows nothing new, run it once more with ${flags}.`;
+  console.log(json ? reportAsJson(attempt) : reportUnfinished(attempt));
+  return "Keep what is shown above, and run the same command again. If that shows new ones, they replace these.";
 }
 
 /** A custom domain comes first, because passkeys belong to the address at which they were made. */

@@ -1,5 +1,7 @@
 import { ENROL_PATH, enrolLink } from "../../core/deployment/deployment.ts";
+import { railSettingName } from "../../core/deployment/settings.ts";
 import { ENVIRONMENTS } from "../../core/values/environment.ts";
+import { returnPath } from "../../core/vocabulary/own-address.ts";
 import type { Secrets } from "./wrangler.ts";
 
 const UNKNOWN_ORIGIN = "https://<your-domain>";
@@ -21,6 +23,17 @@ export function reportAsJson({ origin, secrets }: Deployed): string {
     operator_token: secrets.RANDGATE_OPERATOR_TOKEN,
     owner_link: secrets.RANDGATE_SETUP_SECRET && enrolLink(base, secrets.RANDGATE_SETUP_SECRET),
   });
+}
+
+/** The new secrets of a deploy that failed, perhaps after its upload. */
+export function reportUnfinished({ origin = UNKNOWN_ORIGIN, secrets }: Deployed): string {
+  const { RANDGATE_OPERATOR_TOKEN: token, RANDGATE_SETUP_SECRET: setupSecret } = secrets;
+  const lines = [
+    "\nThe upload may have gone through. These are shown only now, so put them in your password manager.\n",
+    token && `  Operator token  ${token}`,
+    setupSecret && `  Owner link      ${enrolLink(origin, setupSecret)}`,
+  ];
+  return lines.filter(Boolean).join("\n");
 }
 
 /** `command` is what the user would type to deploy this Worker again, up to its options. */
@@ -60,6 +73,17 @@ function nextSteps(origin: string, command: string, earlierNames: string[], secr
       `The sandbox and market data work now. For real payments, add your rail's credentials. For Stitch:
 
   ${command} --set PRODUCTION_STITCH_CLIENT_ID PRODUCTION_STITCH_CLIENT_SECRET`,
+    ...ENVIRONMENTS.map((environment) => {
+      const nameOf = (ending: string): string => railSettingName(environment, "stitch", ending);
+      return (
+        names.includes(nameOf("CLIENT_SECRET")) &&
+        !names.includes(nameOf("REDIRECT_URI")) &&
+        `Stitch's links do not open until ${origin}${returnPath(environment)} is on its allow-list.
+Ask Stitch to add it. Then set it, or another address that is on the list:
+
+  ${command} --set ${nameOf("REDIRECT_URI")}`
+      );
+    }),
     lacksWebhook &&
       `To hear of payments at once, subscribe ${origin}/webhooks/production/stitch at Stitch to payment,
 payment.confirmation, refund, disbursement and payment-consent-request. Then add its secret:

@@ -11,6 +11,7 @@ import { modernNode, PACKAGE_ROOT } from "../local/node-runtime.ts";
 import { copyConfig, QUIET_WRANGLER, TSCONFIG_ARGUMENT, WRANGLER_SCRIPT } from "../local/wrangler-environment.ts";
 import { Failure } from "../process/failure.ts";
 import { removeAtExit } from "../process/scratch.ts";
+import { obstacleIn } from "./new-account.ts";
 
 export type Secrets = Record<string, string>;
 
@@ -25,6 +26,13 @@ const deployRecord = z.object({
   version_id: z.string(),
   targets: z.array(z.string()).default([]),
 });
+const failureRecord = z.object({
+  type: z.literal("command-failed"),
+  code: z.unknown().optional(),
+  message: z.string(),
+});
+
+type Upload = { ok: true; targets: string[] } | { ok: false; obstacle?: string };
 
 interface Outcome {
   ok: boolean;
@@ -69,8 +77,8 @@ export class Wrangler {
     if (!(await this.#deploy(["--dry-run"])).ok) throw new Failure("The Worker could not be built.");
   }
 
-  /** Uploads the code and these secrets as one version, and keeps all others. Undefined if it may not have. */
-  async deploy(secrets: Secrets): Promise<{ targets: string[] } | undefined> {
+  /** Uploads the code and these secrets as one version, and keeps all others. It can fail after it has done so. */
+  async deploy(secrets: Secrets): Promise<Upload> {
     // Outside the user's folder, where a file left by a power cut could be committed.
     const vault = removeAtExit(mkdtempSync(path.join(tmpdir(), "randgate-")));
     const file = path.join(vault, "secrets.json");
@@ -80,11 +88,12 @@ export class Wrangler {
     const withSecrets = Object.keys(secrets).length > 0 ? [`--secrets-file=${file}`] : [];
     const { ok } = await this.#deploy(withSecrets, { WRANGLER_OUTPUT_FILE_PATH: recordFile });
     rmSync(file);
-    if (!ok) return undefined;
-    const lastDeploy = readFileSync(recordFile, { encoding: "utf8", flag: "a+" })
-      .split("\n")
-      .findLast((line) => line.includes('"type":"deploy"'));
-    return deployRecord.safeParse(tryJson(lastDeploy ?? "")).data;
+    const lines = readFileSync(recordFile, { encoding: "utf8", flag: "a+" }).split("\n");
+    const last = tryJson(lines.findLast((line) => /"type":"(?:deploy|command-failed)"/.test(line)) ?? "");
+    const deployed = ok && deployRecord.safeParse(last).data;
+    if (deployed) return { ok: true, targets: deployed.targets };
+    const failure = failureRecord.safeParse(last).data;
+    return { ok: false, obstacle: failure && obstacleIn(`${String(failure.code)} ${failure.message}`) };
   }
 
   /** Sets one secret, or with null deletes it. */
@@ -143,5 +152,6 @@ function parse<Value>(outcome: Outcome, schema: z.ZodType<Value>, problem: strin
 }
 
 function failureOf({ stdout, stderr }: Outcome, problem: string): Failure {
-  return new Failure(`${problem} It said:\n\n${stderr.trim() || stdout.trim() || "nothing"}`);
+  const said = stderr.trim() || stdout.trim() || "nothing";
+  return new Failure([`${problem} It said:`, said, obstacleIn(said)].filter(Boolean).join("\n\n"));
 }

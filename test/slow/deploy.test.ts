@@ -105,6 +105,7 @@ describe("a later deploy", () => {
     expect(cloudflare.secrets).toMatchObject({ PRODUCTION_STITCH_CLIENT_SECRET: "a$HOME'b\"c" });
     expect(await cloudflare.operator("production").send("GET", "/status")).toMatchObject({ rail: "stitch" });
     expect(stdout).toContain("https://pay.example.test/webhooks/production/stitch");
+    expect(stdout).toMatch(/https:\/\/pay.example.test\/return\/production is on its allow-list/);
     expect(stdout + stderr).not.toContain("a$HOME");
   });
 });
@@ -143,6 +144,36 @@ test("a deploy that fails or is declined shows no secret, and says how to get th
       stderr: expect.stringContaining("--new-token --owner-link"),
     });
   }
+});
+
+describe("on a new account", () => {
+  const failure = (code: number | undefined, message: string) => ({
+    code: 1,
+    record: { type: "command-failed", code, message },
+  });
+  const unverified = failure(10_034, "A request to the Cloudflare API failed.");
+  const noSubdomain = failure(undefined, "You can either deploy to routes, or register a workers.dev subdomain here:");
+
+  test.each([
+    ["deploy", unverified, "email address is not verified"],
+    ["deploy", noSubdomain, "has no workers.dev subdomain"],
+    ["secret", { code: 1, stderr: "You need to verify your email [code: 10034]" }, "email address is not verified"],
+  ])("a failed %s names its cause (%#)", async (command, answer, cause) => {
+    const standIn = new Cloudflare();
+    standIn.tap = async ({ args }, usual) => (args[0] === command ? answer : usual());
+    expect(await standIn.deploy()).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
+  });
+
+  test.each([[[]], [["--json"]]])("a failure after the upload loses no secret, with %j", async (options) => {
+    const standIn = new Cloudflare();
+    standIn.tap = async ({ args }, usual) => (args[0] === "deploy" ? usual().then(() => unverified) : usual());
+    const { code, stdout, stderr } = await standIn.deploy(options);
+    const { RANDGATE_SECRET, RANDGATE_OPERATOR_TOKEN, RANDGATE_SETUP_SECRET } = standIn.secrets ?? {};
+    expect([code, stderr]).toEqual([2, expect.stringContaining("email address is not verified")]);
+    expect(stdout).toContain(RANDGATE_OPERATOR_TOKEN);
+    expect(stdout).toContain(`/production/enrol?code=${RANDGATE_SETUP_SECRET}`);
+    expect(stdout + stderr).not.toContain(RANDGATE_SECRET);
+  });
 });
 
 test("an interrupted deploy leaves no file of secrets", async () => {
