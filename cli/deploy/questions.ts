@@ -1,4 +1,5 @@
 import { confirm, isCancel, password, select } from "@clack/prompts";
+import { OAUTH_VARIABLES } from "../../core/deployment/settings.ts";
 import { MARKET_VARIABLES } from "../../core/market/settings.ts";
 import { RAIL_NAMES } from "../../core/vocabulary/rails.ts";
 import { Failure } from "../process/failure.ts";
@@ -59,7 +60,7 @@ export async function askSettings(names: string[]): Promise<Secrets> {
       throw new Failure(`--set cannot change ${name}. See --new-token, --owner-link and --rotate-secret.`);
     }
     // A misspelt name would be set and never read, and a binding's name would clash with the binding.
-    if (!RAIL_SETTING.test(name) && !MARKET_VARIABLES.some((known) => known === name)) {
+    if (!RAIL_SETTING.test(name) && ![...MARKET_VARIABLES, ...OAUTH_VARIABLES].some((known) => known === name)) {
       throw new Failure(`Randgate has no setting ${name}. See docs/settings.md.`);
     }
     const validate = (text = ""): string | undefined => (text.trim() ? undefined : "It cannot be empty.");

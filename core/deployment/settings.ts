@@ -8,6 +8,7 @@ export const OWN_SECRETS = [
   "RANDGATE_SETUP_SECRET",
   "RANDGATE_OPERATOR_TOKEN",
 ] as const;
+export const OAUTH_VARIABLES = ["OAUTH_METADATA_DOCUMENTS"] as const;
 export const MARKET_SECRETS: (keyof MarketSettings)[] = ["EODHD_API_TOKEN"];
 
 /** Each rail declares its own endings. */
@@ -17,7 +18,7 @@ export type SharedAddress = `${Uppercase<RailName>}_${string}_URL`;
 
 /** The Worker's variables and secrets. */
 export type Settings = MarketSettings &
-  Partial<Record<(typeof OWN_SECRETS)[number] | RailSetting | SharedAddress, string>>;
+  Partial<Record<(typeof OWN_SECRETS | typeof OAUTH_VARIABLES)[number] | RailSetting | SharedAddress, string>>;
 
 /** Such as SANDBOX_STITCH_CLIENT_ID. */
 export function railSettingName(environment: Environment, rail: RailName, ending: string): RailSetting {

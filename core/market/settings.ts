@@ -1,5 +1,6 @@
 import { sha256Hex } from "../values/credentials.ts";
 import { isPrivateInTransit } from "../values/loopback.ts";
+import { readSwitch } from "../values/switch.ts";
 import { day } from "../vocabulary/inputs.ts";
 import { Refusal } from "../vocabulary/refusal.ts";
 import { TradingCalendar } from "./trading-calendar.ts";
@@ -67,9 +68,9 @@ function parse(settings: MarketSettings, fingerprint: string): MarketConfig | Re
       .match(/[^\s,;]+/g) ?? [];
 
   function isOn(name: Variable): boolean {
-    if (/^(?:on|true|yes|1)$/i.test(read(name))) return true;
-    if (!/^(?:off|false|no|0|)$/i.test(read(name))) problems.push(`${name} must be on or off.`);
-    return false;
+    const value = readSwitch(read(name));
+    if (value === undefined) problems.push(`${name} must be on or off.`);
+    return value ?? false;
   }
   function count(name: Variable, fallback: number): number {
     const digits = read(name).replaceAll(/[\s,_](?=\d{3})/g, "");

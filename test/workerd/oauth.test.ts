@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../core/values/calendar.ts";
 import type { Visitor } from "../visitor.ts";
 import { Agent, api, exportText, rail, rpc, shopPayment, times } from "./support/actors.ts";
@@ -92,13 +92,20 @@ describe("discovery", () => {
     });
   });
 
-  test("the issuer is the origin, with both ways to register", async () => {
+  test("the issuer is the origin, and clients are asked to register", async () => {
     expect(await json(http("/.well-known/oauth-authorization-server"))).toMatchObject({
       issuer: ORIGIN,
       registration_endpoint: `${ORIGIN}/oauth/register`,
-      client_id_metadata_document_supported: true,
+      client_id_metadata_document_supported: false,
       code_challenge_methods_supported: ["S256"],
     });
+  });
+
+  test("metadata documents are offered where the owner has switched them on", async () => {
+    settings.OAUTH_METADATA_DOCUMENTS = "on";
+    onTestFinished(() => void delete settings.OAUTH_METADATA_DOCUMENTS);
+    const metadata = await json(http("/.well-known/oauth-authorization-server"));
+    expect(metadata.client_id_metadata_document_supported).toBe(true);
   });
 
   test.each([
@@ -285,6 +292,17 @@ describe("a grant", () => {
     const code = await consent(await sandboxOperator(), authorizeUrl(client_id));
     expect(await redeem(client_id, code, { client_secret: "wrong" })).toMatchObject({ error: "invalid_client" });
     expect(await redeem(client_id, code, { client_secret })).toHaveProperty("access_token");
+  });
+
+  test("goes to a client that prefers its metadata document, though its site answers servers with 403", async () => {
+    vi.mocked(fetch).mockImplementation(async () => new Response("Just a moment", { status: 403 }));
+    const documentUrl = "https://client.example/blocked.json";
+    const offered = await json(http("/.well-known/oauth-authorization-server"));
+    const client_id = offered.client_id_metadata_document_supported ? documentUrl : (await register()).client_id;
+    const operator = await sandboxOperator();
+    const { access_token } = await redeem(client_id, await consent(operator, authorizeUrl(client_id)));
+    expect((await rpc(access_token, PING)).status).toBe(200);
+    expect((await operator.request(authorizeUrl(documentUrl))).text).toContain("add it again");
   });
 
   test("goes to a client that is known by its metadata document", async () => {

@@ -1,5 +1,7 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { readSetting } from "../../core/deployment/settings.ts";
+import { readSwitch } from "../../core/values/switch.ts";
 import { type App, MAX_OPEN_BODY_BYTES, originOf, type RequestContext, tidyPath } from "../http/context.ts";
 import { allowBrowsers } from "../http/origin-rule.ts";
 import {
@@ -54,7 +56,15 @@ oauthRoutes.on(["GET", "OPTIONS"], `${RESOURCE_METADATA_PATH}/*`, allowBrowsers,
   });
 });
 
-oauthRoutes.all("/.well-known/oauth-authorization-server", (c) => provide(c, c.req.raw, providerBindings(c)));
+// A client that is offered metadata documents does not fall back to registering, and the sites of the best-known ones
+// have answered servers with 403. So a document is accepted, for the grants that have one, but offered only on request.
+oauthRoutes.all("/.well-known/oauth-authorization-server", async (c) => {
+  const response = await provide(c, c.req.raw, providerBindings(c));
+  const isOffered = readSwitch(readSetting(c.env, "OAUTH_METADATA_DOCUMENTS"));
+  if (isOffered || c.req.method !== "GET" || !response.ok) return response;
+  const metadata = { ...(await response.json<object>()), client_id_metadata_document_supported: false };
+  return Response.json(metadata, { headers: response.headers });
+});
 
 oauthRoutes.all(REGISTER_PATH, smallBody, async (c) => {
   const bindings = providerBindings(c);

@@ -31,6 +31,9 @@ const CURSOR_CALLBACK = "cursor://anysphere.cursor-mcp/oauth/callback";
 const MAX_PARAMETERS = 50;
 const ACCESS_TOKEN = /^key_[a-z]+:[\w-]+:[\w-]+$/;
 
+const UNREADABLE_DOCUMENT =
+  "The app's metadata document could not be read. With OAUTH_METADATA_DOCUMENTS off, remove Randgate from the app and add it again, so that it registers instead.";
+
 interface Props {
   environment: Environment;
   key: string;
@@ -140,8 +143,7 @@ export async function readAuthorization(c: RequestContext): Promise<Authorizatio
   } catch (error) {
     if (error instanceof AuthorizationError)
       return { environment, problem: error.description, returnTo: error.redirectTo };
-    if (error instanceof CimdFetchError)
-      return { environment, problem: "The app's metadata document could not be read." };
+    if (error instanceof CimdFetchError) return { environment, problem: UNREADABLE_DOCUMENT };
     throw error;
   }
 }
