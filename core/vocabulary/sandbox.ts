@@ -79,6 +79,7 @@ export const sandboxPayer = z.strictObject({
     .transform((written) => written.replaceAll(/[ -]/g, ""))
     .refine((digits) => /^\d{7,16}$/.test(digits), "must be 7 to 16 digits")
     .default(SYNTHETIC_PAYER.account_number),
+  by_card: z.boolean().optional(),
 });
 export type SandboxPayer = z.infer<typeof sandboxPayer>;
 

@@ -56,6 +56,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+    this.#context.subrequests.renew();
     await this.#arrivals.gather();
     return handleAgentCall(this.#context, PARTS, credential, operation, rawInput);
   }
@@ -73,6 +74,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
     action: Name,
     rawInput: unknown,
   ): Promise<Result<ActionOutput<Name>>> {
+    this.#context.subrequests.renew();
     return handleOperatorCall(this.#context, PARTS, { operator, name: action, rawInput });
   }
 
@@ -123,6 +125,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
+    this.#context.subrequests.renew();
     return toResult(await payInvoice(this.#context, token, origin));
   }
 
@@ -138,6 +141,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   override async alarm(): Promise<void> {
+    this.#context.subrequests.renew();
     // With the wrong secret nothing can run. Opening with the right one sets the alarm again.
     if (this.#context.keyring.isLocked) return;
     expireLapsedIntents(this.#context);

@@ -61,7 +61,7 @@ export interface GatewayCall {
   refusal?: Pick<Refusal, "code" | "message" | "details">;
 }
 
-export type WebhookOutcome = "accepted" | "bad_signature" | "no_such_rail" | "try_later";
+export type WebhookOutcome = "accepted" | "ignored" | "bad_signature" | "no_such_rail" | "try_later";
 
 export interface LedgerRpc {
   /** The operations that a key may use; undefined if it is unknown or revoked. */

@@ -11,7 +11,6 @@ import { askInTurn, betterOf, isOutage } from "./refresh.ts";
 import { answers, pauses } from "./schema.ts";
 import { openSources } from "./sources.ts";
 
-const PATIENCE_MS = 6 * SECOND_MS;
 // Announcements are large, and are asked for by dates that move on.
 const KEPT_DAYS: Record<Kind, number> = { quote: 7, history: 7, search: 7, rates: 7, sens: 1 };
 const MIN_KV_TTL_SECONDS = 60;
@@ -31,7 +30,7 @@ export class Feed {
     this.#sources = openSources(around);
   }
 
-  async answer(question: Question): Promise<Answer> {
+  async answer(question: Question, patienceMs: number): Promise<Answer> {
     const { config, clock } = this.around;
     const key = cacheKey(config, question);
     const stored = this.#read(key);
@@ -44,7 +43,7 @@ export class Feed {
     this.#refreshes.set(key, refresh);
     const message = "The source is slow to answer. Its answer will be kept for the next call.";
     return (
-      (await within(PATIENCE_MS, refresh)) ??
+      (await within(patienceMs, refresh)) ??
       betterOf(stored, { ok: false, code: "SOURCE_UNAVAILABLE", message, freshUntilMs: 0 })
     );
   }

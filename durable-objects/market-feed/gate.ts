@@ -86,12 +86,13 @@ export class Gate {
 
   #judge(reply: Reply | undefined): Reply | Refusal {
     if (!reply) return new Refusal("SOURCE_UNAVAILABLE", "It could not be reached, or did not answer in time.");
+    if (reply.unsent) return new Refusal("SOURCE_UNAVAILABLE", reply.unsent);
     const { db, clock } = this.around;
-    const { keyVariable } = this.limits;
+    const { keyVariable, blockStatus, adviceIfBlocked } = this.limits;
     const { status } = reply;
     const last = this.#lastPause();
     const isPaused = last !== undefined && last.untilMs > clock();
-    if (![401, 402, 403, 429].includes(status)) {
+    if (![401, 402, 403, 429, blockStatus].includes(status)) {
       if (last && !isPaused) db.delete(pauses).where(eq(pauses.name, this.#pauseName)).run();
       return reply;
     }
@@ -111,9 +112,11 @@ export class Gate {
     if (status !== 429 && keyVariable) {
       return pause("MARKET_NOT_CONFIGURED", `It refuses ${keyVariable} (HTTP ${status}).`, clock() + HOUR_MS);
     }
-    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** (count - 1), LONGEST_BACKOFF_MS);
+    const firstBackoffMs = status === blockStatus ? LONGEST_BACKOFF_MS : FIRST_BACKOFF_MS;
+    const backoffMs = Math.min(firstBackoffMs * 2 ** (count - 1), LONGEST_BACKOFF_MS);
     const waitMs = Math.max(backoffMs, retryAfterMs(reply, clock()));
-    return pause("SOURCE_THROTTLED", `It is limiting or blocking requests (HTTP ${status}).`, clock() + waitMs);
+    const message = `It is limiting or blocking requests (HTTP ${status}). ${adviceIfBlocked ?? ""}`.trim();
+    return pause("SOURCE_THROTTLED", message, clock() + waitMs);
   }
 
   #lastPause(): typeof pauses.$inferSelect | undefined {

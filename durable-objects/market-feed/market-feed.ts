@@ -28,10 +28,10 @@ export class MarketFeed extends DurableObject<Bindings> implements MarketFeedRpc
     this.#feeds = { sandbox: feedFor("sandbox"), production: feedFor("production") };
   }
 
-  async answer(questions: Question[], environment: Environment): Promise<Answer[]> {
+  async answer(questions: Question[], environment: Environment, patienceMs: number): Promise<Answer[]> {
     const feed = this.#feeds[environment];
     if (feed instanceof Refusal) return questions.map(() => missOf(feed));
-    return Promise.all(questions.map((question) => feed.answer(question)));
+    return Promise.all(questions.map((question) => feed.answer(question, patienceMs)));
   }
 
   async probe(ticker: string, environment: Environment): Promise<Answer[]> {

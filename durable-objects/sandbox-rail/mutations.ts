@@ -77,6 +77,7 @@ function clientRefundInitiate({ input }: Arguments, request: GraphqlRequest): ob
   if (payment.state !== "completed") {
     throw stitchError("PAYMENT_INCOMPLETE", "The payment is not complete.", { reason: payment.state.toUpperCase() });
   }
+  if (payment.payer?.by_card) throw stitchError("BAD_USER_INPUT", "This refunds only Pay by Bank.");
   if (amount > refundableCents(rail, payment)) {
     throw stitchError("BAD_USER_INPUT", "The amount is more than is left of the payment.");
   }

@@ -1,6 +1,6 @@
 import { isoTime } from "../../core/values/calendar.ts";
 import { toRands } from "../../core/values/money.ts";
-import { MANDATE_PAGE_PATH, SANDBOX_RAIL_ORIGIN } from "../../core/vocabulary/sandbox.ts";
+import { MANDATE_PAGE_PATH, SANDBOX_RAIL_ORIGIN, type SandboxPayer } from "../../core/vocabulary/sandbox.ts";
 import type { Mandate, Payment, Payout, Refund } from "./schema.ts";
 
 // Stored records in the shapes of Stitch's schema, for both GraphQL results and webhook bodies.
@@ -27,6 +27,17 @@ export function money(cents: number): object {
   return { quantity: toRands(cents).replace(/\.00$|0$/, ""), currency: "ZAR" };
 }
 
+function payerNode({ name, account_number, by_card }: SandboxPayer): object {
+  if (by_card) return { __typename: "PaymentInitiationCardPayer", last4: account_number.slice(-4) };
+  return {
+    __typename: "PaymentInitiationBankAccountPayer",
+    accountName: name,
+    accountNumber: account_number,
+    accountType: "current",
+    bankId: SYNTHETIC_BANK,
+  };
+}
+
 export function paymentNode(payment: Payment): object {
   const { payer, confirmation } = payment;
   const date = isoTime(payment.changedAtMs);
@@ -41,13 +52,7 @@ export function paymentNode(payment: Payment): object {
       __typename: PAYMENT_STATES[payment.state],
       date,
       amount: money(payment.amountCents),
-      payer: payer && {
-        __typename: "PaymentInitiationBankAccountPayer",
-        accountName: payer.name,
-        accountNumber: payer.account_number,
-        accountType: "current",
-        bankId: SYNTHETIC_BANK,
-      },
+      payer: payer && payerNode(payer),
     },
     paymentConfirmation: confirmation && {
       __typename: CONFIRMATIONS[confirmation],

@@ -5,6 +5,11 @@ export const READ_TIMEOUT_MS = 5 * SECOND_MS;
 export const WRITE_TIMEOUT_MS = 15 * SECOND_MS;
 export const READ_BACKOFF_MS = [200, 800];
 
+// A Worker sends none by itself, and common firewalls answer that with 403.
+export const USER_AGENT = "Randgate";
+/** How Cloudflare's error starts when it does not let a request out. */
+export const TOO_MANY_SUBREQUESTS = "Too many subrequests";
+
 export type Fetch = (
   url: string,
   init: RequestInit & { headers: Record<string, string>; body?: string },
@@ -22,6 +27,8 @@ export interface Reply {
   status: number;
   headers: Headers;
   json: unknown;
+  /** Why the request never left, if it did not. To whoever does not ask, it looks like an outage. */
+  unsent?: string;
 }
 
 /** One POST. Undefined when no answer came in time, which says nothing about whether it arrived. */
@@ -55,8 +62,10 @@ export async function exchange(
     // A followed redirect would repeat a write, and take the credentials with it.
     const response = await send({ redirect: "manual", signal: deadline.signal });
     return { status: response.status, headers: response.headers, json: await response.json().catch(() => undefined) };
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (!String(error).includes(TOO_MANY_SUBREQUESTS)) return undefined;
+    const unsent = "The request was not sent, because Cloudflare's limit on requests was reached. Try again.";
+    return { status: 503, headers: new Headers(), json: undefined, unsent };
   } finally {
     clearTimeout(timer);
   }

@@ -22,6 +22,8 @@ export class TokenCache {
     private readonly provider: string,
     private readonly clock: Clock,
     private readonly ask: (scope: string) => Promise<Reply | undefined>,
+    /** What else to check when the credentials are refused. */
+    private readonly advice?: string,
   ) {}
 
   async get(scope: string): Promise<Token> {
@@ -40,18 +42,19 @@ export class TokenCache {
     const reply = await this.ask(scope);
     if (!reply)
       return { ok: false, message: `${this.provider} did not answer the request for a token.`, retryable: true };
+    if (reply.unsent) return { ok: false, message: reply.unsent, retryable: true };
 
     const token = tokenReply.safeParse(reply.json).data;
     if (!token) {
       const said = errorReply.safeParse(reply.json).data;
       const cause = said?.error ?? said?.code ?? `HTTP ${reply.status}`;
       const retryable = reply.status === 429 || reply.status >= 500;
-      return {
-        ok: false,
-        message: `${this.provider} gave no token for ${scope}: ${cause}.`,
-        retryable,
-        lacksScope: cause === "invalid_scope",
-      };
+      const lacksScope = cause === "invalid_scope";
+      const sentences = [
+        `${this.provider} gave no token for ${scope}: ${cause}.`,
+        !retryable && !lacksScope && this.advice,
+      ];
+      return { ok: false, message: sentences.filter(Boolean).join(" "), retryable, lacksScope };
     }
     const renewAtMs = this.clock() + token.expires_in * SECOND_MS - RENEW_EARLY_MS;
     this.#tokens.set(scope, { value: token.access_token, renewAtMs });

@@ -15,8 +15,13 @@ import {
   unreadable,
 } from "./market-source.ts";
 
-/** The portal publishes no limits. These are Randgate's own. */
-export const JSE_PORTAL_LIMITS: SourceLimits = { callsPerMinute: 20, callsPerDay: 500, timeoutMs: 20 * SECOND_MS };
+/** The portal publishes no limits, but has blocked a caller after about 350 calls in 20 minutes. */
+export const JSE_PORTAL_LIMITS: SourceLimits = {
+  callsPerMinute: 10,
+  callsPerDay: 500,
+  timeoutMs: 20 * SECOND_MS,
+  blockStatus: 522,
+};
 
 const SERVICES = "/_vti_bin/JSE";
 // A link is passed on only if it leads to the JSE's own documents.

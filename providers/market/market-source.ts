@@ -29,6 +29,10 @@ export interface SourceLimits {
   timeoutMs: number;
   /** The variable that holds its key, if it has one. */
   keyVariable?: string;
+  /** A status of its own by which it blocks a caller, for an unstated time. */
+  blockStatus?: number;
+  /** What the owner can do if it keeps refusing. */
+  adviceIfBlocked?: string;
 }
 
 /** A GET of a path at the source's origin or, with a body, a POST of that as JSON. It keeps to the source's limits. */

@@ -16,7 +16,13 @@ import {
 import { readChart } from "./yahoo-chart.ts";
 
 /** Yahoo publishes no limits. These are Randgate's own, and cover 50 tickers all day. */
-export const YAHOO_LIMITS: SourceLimits = { callsPerMinute: 180, callsPerDay: 4000, timeoutMs: 3 * SECOND_MS };
+export const YAHOO_LIMITS: SourceLimits = {
+  callsPerMinute: 180,
+  callsPerDay: 4000,
+  timeoutMs: 3 * SECOND_MS,
+  adviceIfBlocked:
+    "Yahoo is reported to block Cloudflare Workers. If this lasts, set EODHD_API_TOKEN, and name eodhd first in MARKET_SOURCES.",
+};
 
 const TYPES = new Map<unknown, Instrument["type"]>([
   ["EQUITY", "share"],

@@ -9,7 +9,7 @@ import {
 } from "../../core/market/questions.ts";
 import type { MarketConfig } from "../../core/market/settings.ts";
 import { logBug } from "../../core/privacy/log.ts";
-import type { Clock } from "../../core/values/calendar.ts";
+import { type Clock, SECOND_MS } from "../../core/values/calendar.ts";
 import type { Environment } from "../../core/values/environment.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { Bindings } from "../../durable-objects/bindings.ts";
@@ -17,6 +17,7 @@ import { knownSecrets } from "../../providers/secrets.ts";
 
 // A quote can take two calls to each of two sources, and the free plan allows one invocation 50.
 const QUESTIONS_PER_CALL = 12;
+const PATIENCE_MS = 6 * SECOND_MS;
 const MAX_REMEMBERED_QUOTES = 500;
 
 export interface Market {
@@ -80,14 +81,20 @@ async function readKv({ bindings }: Market, keys: string[]): Promise<Map<string,
   }
 }
 
-async function askFeed({ bindings, environment }: Market, open: Map<string, Question>): Promise<[string, Answer][]> {
-  const batches = Map.groupBy(open, (_, index) => Math.floor(index / QUESTIONS_PER_CALL));
-  const answered = Array.from(batches.values(), async (batch) => {
+/** One batch after another: Cloudflare counts the requests of calls that overlap against the last of them. */
+async function askFeed(
+  { bindings, environment, clock }: Market,
+  open: Map<string, Question>,
+): Promise<[string, Answer][]> {
+  const deadlineMs = clock() + PATIENCE_MS;
+  const answered: [string, Answer][] = [];
+  for (const batch of Map.groupBy(open, (_, index) => Math.floor(index / QUESTIONS_PER_CALL)).values()) {
     const questions = batch.map(([, question]) => question);
-    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment);
-    return answers.map((answer, index): [string, Answer] => [batch[index]?.[0] ?? "", answer]);
-  });
-  return (await Promise.all(answered)).flat();
+    const patienceMs = Math.max(0, deadlineMs - clock());
+    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment, patienceMs);
+    answered.push(...answers.map((answer, index): [string, Answer] => [batch[index]?.[0] ?? "", answer]));
+  }
+  return answered;
 }
 
 /** Just after a deploy, MarketFeed can still be running on the old settings. */

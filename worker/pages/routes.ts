@@ -31,6 +31,7 @@ import { paymentPages } from "./payments/index.ts";
 import { policyPages } from "./policy.tsx";
 import { railPages } from "./rail.tsx";
 import { requestPages } from "./requests/index.ts";
+import { returnPages } from "./return.tsx";
 import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
@@ -84,6 +85,7 @@ export const pageRoutes = new Hono<App>()
   .route("/", signInPages)
   .route("/", enrolPages)
   .route("/", payPages)
+  .route("/", returnPages)
   .route("/", publicInvoicePages)
   .route("/", mandatePages)
   .route("/", consentPages);

@@ -3,7 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { isEnvironment } from "../../core/values/environment.ts";
 import { type App, MAX_OPEN_BODY_BYTES } from "../http/context.ts";
 
-const HTTP_STATUSES = { accepted: 200, bad_signature: 401, no_such_rail: 404, try_later: 503 } as const;
+const HTTP_STATUSES = { accepted: 200, ignored: 200, bad_signature: 401, no_such_rail: 404, try_later: 503 } as const;
 
 // The Ledger must hash a body, and for some rails parse it, before it knows who sent it.
 const smallBody = bodyLimit({

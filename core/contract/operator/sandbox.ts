@@ -34,7 +34,7 @@ export const sandboxActions = {
   },
   pay_payment: {
     route: "POST /rail/payments/:payment_id/pay",
-    description: "Pays a link, as the hosted page does. `payer` is `{name, account_number}`.",
+    description: "Pays a link, as the hosted page does. `payer` is `{name, account_number, by_card}`.",
     authority: "act",
     only: "sandbox",
     input: z.strictObject({ payment_id: id, payer: sandboxPayer.default(SYNTHETIC_PAYER) }),

@@ -5,7 +5,7 @@ import type { DueWork } from "./schema.ts";
 import type { Kernel } from "./services.ts";
 import { waitAtMost } from "./wait.ts";
 
-// Each task makes a few requests, and the free plan allows 50 in one run of the alarm.
+// Most tasks make a few requests, so that this many seldom have to wait for more: see subrequests.ts.
 const TASKS_PER_RUN = 8;
 // How long other work waits for a slow task: longer once that has evidently hung.
 const PATIENCE_MS = { least: 250, most: SECOND_MS };
@@ -45,7 +45,7 @@ async function endsWithin(schedule: Schedule, durationMs: number): Promise<boole
 
 /**
  * Only one run of the alarm goes at a time. So this one stays with what is running only until other work could
- * start, and then leaves the slow tasks to end under the next.
+ * start or needs more subrequests, and then leaves the slow tasks to end under the next.
  */
 export async function runDueWork<Services extends Kernel>(context: Services, tasks: Tasks<Services>): Promise<void> {
   const { schedule, clock } = context;
@@ -62,6 +62,7 @@ export async function runDueWork<Services extends Kernel>(context: Services, tas
   }
   const patienceMs = (): number => Math.min(Math.max(PATIENCE_MS.least, (clock() - startedAtMs) / 4), PATIENCE_MS.most);
   while (!(await endsWithin(schedule, Math.round(patienceMs())))) {
+    if (context.subrequests.isWaitedFor) return;
     if (clock() >= startedAtMs + PATIENCE_MS.least && schedule.startable(clock()).length > 0) return;
   }
 }

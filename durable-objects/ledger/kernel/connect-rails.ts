@@ -1,5 +1,6 @@
 import type { Clock } from "../../../core/values/calendar.ts";
 import type { Environment } from "../../../core/values/environment.ts";
+import { withOrigin } from "../../../core/vocabulary/own-address.ts";
 import { RAIL_NAMES, type RailName } from "../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { SANDBOX_RAIL_ORIGIN } from "../../../core/vocabulary/sandbox.ts";
@@ -19,9 +20,9 @@ export interface RailConnection extends RailAccount {
 /** Every rail that has credentials, usable or not, in the order in which one becomes the default. */
 export type Rails = ReadonlyMap<RailName, RailConnection | Refusal>;
 
-export function connectRails(bindings: Bindings, environment: Environment, clock: Clock): Rails {
+export function connectRails(bindings: Bindings, environment: Environment, clock: Clock, outside: Fetch): Rails {
   const through = (send: Fetch): Connection => ({ fetch: send, clock, sleep: (waitMs) => scheduler.wait(waitMs) });
-  const network = through((url, init) => fetch(url, init));
+  const network = through(outside);
   const rails = new Map<RailName, RailConnection | Refusal>();
   for (const name of RAIL_NAMES) {
     const account = openAccount(name, bindings, environment, network);
@@ -47,7 +48,8 @@ export function fetchFrom(sandbox: () => SandboxRailRpc): Fetch {
   };
 }
 
-/** The sandbox rail's pages are served by the Worker, wherever the caller reached it. */
+/** The sandbox rail's pages and the return page are served by the Worker, wherever the caller reached it. */
 export function publicPayUrl(url: string, origin: string): string {
-  return url.startsWith(`${SANDBOX_RAIL_ORIGIN}/`) ? origin + url.slice(SANDBOX_RAIL_ORIGIN.length) : url;
+  const isSandboxPage = url.startsWith(`${SANDBOX_RAIL_ORIGIN}/`);
+  return withOrigin(isSandboxPage ? origin + url.slice(SANDBOX_RAIL_ORIGIN.length) : url, origin);
 }

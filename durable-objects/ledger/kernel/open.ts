@@ -18,6 +18,7 @@ import { Locks } from "./locks.ts";
 import { type Pacing, Schedule } from "./schedule.ts";
 import { settings } from "./schema.ts";
 import { type Kernel, SYSTEM } from "./services.ts";
+import { Subrequests } from "./subrequests.ts";
 
 /** What the kernel asks of the layers above it. */
 export interface Hooks {
@@ -44,8 +45,9 @@ export async function openKernel(
   const cache = new Cache();
   const schedule = new Schedule(db, storage, cache, {
     limitOf: (lane) => hooks.limitOfLane(kernel, lane),
-    deadlineMs: () => hooks.deadlineMs(kernel),
+    deadlineMs: () => (subrequests.isWaitedFor ? clock() : hooks.deadlineMs(kernel)),
   });
+  const subrequests: Subrequests = new Subrequests(() => schedule.setAlarm());
   schedule.alarmIs(await storage.getAlarm());
   const nextSecret = isStrongSecret(bindings.RANDGATE_NEXT_SECRET) ? bindings.RANDGATE_NEXT_SECRET : undefined;
   const secrets = nextSecret ? [secret, nextSecret] : [secret];
@@ -78,8 +80,9 @@ export async function openKernel(
     cache,
     keyring,
     known: new KnownAccounts(db, keyring, secretValues(bindings)),
-    rails: connectRails(bindings, environment, clock),
+    rails: connectRails(bindings, environment, clock, subrequests.fetch),
     schedule,
+    subrequests,
     locks: new Locks(),
   };
   if (keyring.isLocked) return kernel;

@@ -9,6 +9,7 @@ import type { Keyring } from "./keyring.ts";
 import type { KnownAccounts } from "./known-accounts.ts";
 import type { Locks } from "./locks.ts";
 import type { Schedule } from "./schedule.ts";
+import type { Subrequests } from "./subrequests.ts";
 
 export type Database = DrizzleSqliteDODatabase;
 
@@ -27,6 +28,7 @@ export interface Kernel {
   known: KnownAccounts;
   rails: Rails;
   schedule: Schedule;
+  subrequests: Subrequests;
   /** By the id of what is worked on. */
   locks: Locks;
 }

@@ -56,7 +56,15 @@ export async function readBeforeSend(
   const facts =
     (await lookAgain(context, failedSendsBehind(context, [intent.preview]))) ??
     (await kind.readFacts?.(context, rail, intent.subjectId, "send"));
-  return facts instanceof Refusal ? facts : { facts };
+  if (facts instanceof Refusal) return facts;
+  if (kind.is !== "rail" || !isOutside(context, rail) || (await context.subrequests.reserve())) return { facts };
+  return new Refusal("RAIL_UNAVAILABLE", "Cloudflare's limit on requests was reached, so this was not sent.");
+}
+
+/** Requests to the sandbox's built-in rail stay inside Cloudflare, and have a limit of their own. */
+function isOutside(context: Lifecycle, { name }: Rail): boolean {
+  const connection = railNamed(context, name);
+  return connection instanceof Refusal || !connection.sandbox;
 }
 
 /** Asked in the transaction before every send: an approval does not outrank what has changed since. */

@@ -21,7 +21,7 @@ export function receiveWebhook<Services extends Kernel>(
   const rail = usableRails(context.rails).find((each) => each.rail.name === railName)?.rail;
   if (!rail) return "no_such_rail";
   const hint = rail.readWebhook(headers, body);
-  if (!hint) return "bad_signature";
+  if (!hint) return rail.isUnsigned?.(headers, body) ? "ignored" : "bad_signature";
 
   // A busy web shop's payments are not watched, and their events must not use up rows.
   const record = hint.recordIds.map((id) => recordNamed(context, { rail: rail.name, id })).find(Boolean);

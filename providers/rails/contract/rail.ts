@@ -70,6 +70,9 @@ export interface RailPayment extends PaymentLink {
   receivedAtMs?: number;
   /** When the rail last changed it: the nearest that some give to when it was paid. */
   updatedAtMs?: number;
+  /** Why this one cannot be refunded from here, though the rail's others can. */
+  cannotRefund?: string;
+  /** `name` may be only a label that the holder gave the account. */
   payer?: { name: string; bank: string; accountNumber: string };
   /** The oldest first. Only from a rail on which a link can be paid more than once. */
   charges?: Charge[];
@@ -141,6 +144,8 @@ export interface Capabilities {
   refundsByCharge?: boolean;
   /** Without a lookup, a refund is known only from its reply and from webhooks. */
   hasRefundLookup: boolean;
+  /** Which refunds even that lookup misses, as a sentence. */
+  unseenRefunds?: string;
 }
 
 export interface Rail {
@@ -172,4 +177,6 @@ export interface Rail {
 
   /** Undefined unless the signature is good. Header names are in lower case. */
   readWebhook(headers: Record<string, string>, body: Uint8Array): WebhookHint | undefined;
+  /** Only for a rail that tries an address with an unsigned message. Such a one gets 200, and is not read. */
+  isUnsigned?(headers: Record<string, string>, body: Uint8Array): boolean;
 }

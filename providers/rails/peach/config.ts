@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { RailSettings } from "../contract/rail-settings.ts";
 
 export const SETTINGS = {
@@ -5,6 +6,7 @@ export const SETTINGS = {
   CLIENT_SECRET: "secret",
   MERCHANT_ID: "plain",
   ENTITY_ID: "plain",
+  EMAIL: "secret",
   SECRET_TOKEN: "secret",
   WEBHOOK_SECRET: "secret",
   WEBHOOK_URL: "plain",
@@ -22,6 +24,10 @@ export interface PeachConfig {
   clientSecret: string;
   merchantId: string;
   entityId: string;
+  /** The business's own, since Peach wants to deliver each link to somebody. */
+  email?: string;
+  /** What to tell an owner who has set none. */
+  emailAdvice?: string;
   /** Checkout's, which signs refunds and the bodies of its webhooks. */
   secretToken?: string;
   /** Header signing covers the address too, exactly as the dashboard has it. */
@@ -30,6 +36,9 @@ export interface PeachConfig {
 
 export function readPeachConfig(settings: RailSettings<PeachSetting>): PeachConfig {
   const secret = settings.optional("WEBHOOK_SECRET");
+  const email = settings.optional("EMAIL");
+  if (email !== undefined && !z.email().safeParse(email).success) settings.fault("EMAIL", "must be an email address");
+  const advice = `Peach may refuse a link that it is to send to nobody. Set ${settings.fullName("EMAIL")} to an address of your own.`;
   return {
     dashboardUrl: settings.baseUrl("DASHBOARD_URL", {
       sandbox: "https://sandbox-dashboard.peachpayments.com",
@@ -47,6 +56,8 @@ export function readPeachConfig(settings: RailSettings<PeachSetting>): PeachConf
     clientSecret: settings.required("CLIENT_SECRET"),
     merchantId: settings.required("MERCHANT_ID"),
     entityId: settings.required("ENTITY_ID"),
+    email,
+    emailAdvice: email === undefined ? advice : undefined,
     secretToken: settings.optional("SECRET_TOKEN"),
     webhook: secret === undefined ? undefined : { secret, url: settings.required("WEBHOOK_URL") },
   };

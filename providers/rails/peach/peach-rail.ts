@@ -22,7 +22,7 @@ import { randsAsNumber, recordId, tagOf } from "../shared/wire-values.ts";
 import type { PeachConfig } from "./config.ts";
 import { linkRecord, presentLink, singleLink } from "./records.ts";
 import { sendRefund } from "./refund.ts";
-import { readPeachWebhook } from "./webhook.ts";
+import { isUnsigned, readPeachWebhook } from "./webhook.ts";
 
 const MAX_LINK_DAYS = 30;
 const MIN_LINK_MINUTES = 5;
@@ -73,20 +73,22 @@ export class PeachRail implements Rail {
     return this.#client.prepare();
   }
 
-  createPayment({ nonce, amountCents, description, expiresAtMs }: PaymentRequest): Promise<Sent<PaymentLink>> {
+  async createPayment({ nonce, amountCents, description, expiresAtMs }: PaymentRequest): Promise<Sent<PaymentLink>> {
+    const { entityId, email, emailAdvice } = this.config;
     const merchantInvoiceId = tagOf(nonce);
     const expiryTime = Math.max(MIN_LINK_MINUTES, Math.ceil((expiresAtMs - this.connection.clock()) / MINUTE_MS));
     const body = {
       payment: { merchantInvoiceId, amount: randsAsNumber(amountCents), currency: "ZAR", notes: description },
-      // Peach asks for a name. A link has no known payer, and Randgate sends nobody a message.
-      customer: { givenName: "Customer" },
-      options: { sendEmail: false, sendSms: false, sendWhatsapp: false, expiryTime },
+      // Peach asks for a name. A link has no known payer, and Randgate sends no customer a message.
+      customer: { givenName: "Customer", email },
+      options: { sendEmail: email !== undefined, sendSms: false, sendWhatsapp: false, expiryTime },
       checkout: { paymentType: "DB" },
     };
-    return this.#client.write(
-      { method: "POST", path: `/api/channels/${encodeURIComponent(this.config.entityId)}/payments`, body },
+    const sent = await this.#client.write(
+      { method: "POST", path: `/api/channels/${encodeURIComponent(entityId)}/payments`, body },
       z.object({ id: recordId, url: z.url() }).transform((link) => ({ ...link, aliases: [merchantInvoiceId] })),
     );
+    return sent.outcome === "contested" && emailAdvice ? { ...sent, message: `${emailAdvice} ${sent.message}` } : sent;
   }
 
   cancelPayment({ paymentId }: { paymentId: string }): Promise<Sent<void>> {
@@ -141,13 +143,19 @@ export class PeachRail implements Rail {
   }
 
   async diagnose(): Promise<Check[]> {
+    const { emailAdvice } = this.config;
     return [
       checkOf("credentials", await this.listPayments({ fromMs: this.connection.clock() })),
+      { name: "delivery", outcome: emailAdvice ? "warning" : "ok", detail: emailAdvice ?? "" },
       webhookCheck(this.config.webhook !== undefined, "a link paid twice and refunds made elsewhere go unseen"),
     ];
   }
 
   readWebhook(headers: Record<string, string>, body: Uint8Array): WebhookHint | undefined {
     return readPeachWebhook(this.config, headers, body);
+  }
+
+  isUnsigned(headers: Record<string, string>, body: Uint8Array): boolean {
+    return isUnsigned(headers, body);
   }
 }

@@ -17,6 +17,11 @@ const STATUSES = new Map<string, PaymentStatus>([
 /** The only kind of id that a refund takes. */
 export const transactionId = z.string().regex(/^[\da-f]{32}$/i);
 
+/** Such a charge is refunded by its connector's id, which only a webhook has. */
+export function isApplePay(paymentBrand: string | null | undefined): boolean {
+  return /^apple.?pay$/i.test(paymentBrand ?? "");
+}
+
 export const linkRecord = z.object({
   id: recordId.optional(),
   createdAt: timeMs.optional(),
@@ -36,6 +41,7 @@ export const linkRecord = z.object({
       checkoutId: z.string().nullish(),
       transactionUniqueId: transactionId.optional().catch(undefined),
       resultCode: z.string().nullish(),
+      paymentBrand: z.string().optional().catch(undefined),
     })
     .nullish(),
 });
@@ -52,7 +58,8 @@ export function presentLink({ payment, checkout, ...record }: LinkRecord, own?: 
 
   const status = isDisputed(checkout?.resultCode) ? "unknown" : (STATUSES.get(payment.status) ?? "unknown");
   // The checkout shown may be a later one that was abandoned.
-  const chargeId = status === "paid" && meaningOf(checkout?.resultCode) === "success" && checkout?.transactionUniqueId;
+  const isCharged = status === "paid" && meaningOf(checkout?.resultCode) === "success";
+  const chargeId = isCharged && !isApplePay(checkout?.paymentBrand) && checkout?.transactionUniqueId;
   const attemptId = checkout?.checkoutId ?? undefined;
   return {
     id,

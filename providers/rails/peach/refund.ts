@@ -34,6 +34,7 @@ export async function sendRefund(
   const signed = { ...fields, signature: signFields(secretToken, fields) };
   const reply = await postForm(connection.fetch, `${apiUrl}/v1/checkout/refund`, signed, WRITE_TIMEOUT_MS);
   if (!reply) return { outcome: "unknown", message: "Peach did not answer." };
+  if (reply.unsent) return { outcome: "refused", message: reply.unsent };
 
   // A refusal can come as HTTP 200, so the code decides.
   const said = refundReply.safeParse(reply.json).data;

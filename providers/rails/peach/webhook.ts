@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Report, WebhookHint } from "../contract/rail.ts";
 import { randsAsCents, timeMs } from "../shared/wire-values.ts";
 import type { PeachConfig } from "./config.ts";
-import { transactionId } from "./records.ts";
+import { isApplePay, transactionId } from "./records.ts";
 import { meaningOf } from "./result-codes.ts";
 import { isSameSignature, signDelivery, signFields } from "./signatures.ts";
 
@@ -16,6 +16,8 @@ const checkoutEvent = z.object({
   timestamp: timeMs,
   checkoutId: z.string().optional(),
   referencedId: z.string().optional(),
+  paymentBrand: z.string().optional(),
+  "resultDetails.ConnectorTxID1": transactionId.optional().catch(undefined),
   "result.code": z.string(),
   "result.description": z.string().optional(),
 });
@@ -36,11 +38,16 @@ function reportOf(fields: Record<string, string>): Report | undefined {
   const facts = { id: event.id, amountCents: event.amount, atMs: event.timestamp };
   const meaning = meaningOf(event["result.code"]);
   if (event.paymentType === "DB") {
-    return meaning === "success" ? { kind: "charge", ...facts, attemptId: event.checkoutId } : undefined;
+    const id = (isApplePay(event.paymentBrand) && event["resultDetails.ConnectorTxID1"]) || event.id;
+    return meaning === "success" ? { kind: "charge", ...facts, id, attemptId: event.checkoutId } : undefined;
   }
   const refund = { kind: "refund", ...facts, chargeId: event.referencedId } as const;
   if (meaning === "success") return { ...refund, status: "completed" };
   return meaning === "declined" ? { ...refund, status: "failed", detail: event["result.description"] } : undefined;
+}
+
+export function isUnsigned(headers: Record<string, string>, body: Uint8Array): boolean {
+  return headers["x-webhook-signature"] === undefined && fieldsOf(body).signature === undefined;
 }
 
 export function readPeachWebhook(

@@ -79,8 +79,9 @@ export class RestClient {
       ...(body && { "content-type": "application/json" }),
       ...(idempotencyKey === undefined ? {} : { "idempotency-key": idempotencyKey }),
     });
-    // The token failed on its renewal, after a first try had left.
+    // A second try could not be made, after the first had left.
     if (reply && "ok" in reply) return { outcome: "unknown", message: reply.message };
+    if (reply?.unsent) return { outcome: "refused", message: reply.unsent };
     const parsed = reply && reply.status < 300 ? schema.safeParse(reply.json) : undefined;
     if (parsed?.success) return { outcome: "accepted", value: parsed.data };
 
@@ -104,6 +105,7 @@ export class RestClient {
       const headers = { ...more, accept: "application/json", authorization: `Bearer ${token.value}` };
       const url = this.service.baseUrl + path;
       const reply = await exchange(timeoutMs, (init) => this.connection.fetch(url, { ...init, method, headers, body }));
+      if (reply?.unsent && attempt > 0) return { ok: false, message: reply.unsent };
       // Every write that comes this way is safe to repeat at once, so it too may go again with a fresh token.
       if (reply?.status !== 401 || attempt > 0 || !this.service.forgetToken) return reply;
       this.service.forgetToken();
@@ -113,6 +115,7 @@ export class RestClient {
   #describe(reply: Reply | undefined): string {
     const { provider, errorText } = this.service;
     if (!reply) return `${provider} did not answer.`;
+    if (reply.unsent) return reply.unsent;
     const said = reply.status >= 400 && errorText.safeParse(reply.json).data;
     return `${provider} answered HTTP ${reply.status}${said ? `: ${said}` : " without a usable result."}`;
   }

@@ -12,17 +12,18 @@ const PAGE_SIZE = 500;
 const MAX_LOOKUP_PAGES = 4;
 const PLAUSIBLE_ID = /^[\x21-\x7e]{1,200}$/;
 
-/** Codes with which Stitch turns a request away before acting on it. */
-const REFUSAL_CODES = new Set([
-  "BAD_USER_INPUT",
+const BAD_CHECK_DIGIT = "account_verification_failed_cdv";
+/** Codes that a request earns whether or not it has been delivered before. Stitch writes some in lower case. */
+const STATELESS_CODES = new Set([
   "FORBIDDEN",
   "GRAPHQL_VALIDATION_FAILED",
+  "INVALID_MERCHANT",
   "PAYMENT_INCOMPLETE",
-  "UNAUTHENTICATED",
+  "UNSUPPORTED_PAYMENT_METHOD",
+  BAD_CHECK_DIGIT.toUpperCase(),
 ]);
-/** Those that a request earns whether or not it has been delivered before. */
-const STATELESS_CODES = new Set(["FORBIDDEN", "GRAPHQL_VALIDATION_FAILED", "PAYMENT_INCOMPLETE"]);
-const BAD_CHECK_DIGIT = "account_verification_failed_cdv";
+/** All with which Stitch turns a request away before acting on it. */
+const REFUSAL_CODES = new Set([...STATELESS_CODES, "BAD_USER_INPUT", "UNAUTHENTICATED"]);
 // The code for a repeated nonce is not documented for every write, so the words count too.
 const SPEAKS_OF_REPEAT = /nonce|duplicate/i;
 const NO_SUCH_ID_CODES = new Set(["BAD_USER_INPUT", "NOT_FOUND"]);
@@ -144,6 +145,7 @@ export class StitchClient {
         timeoutMs,
       });
       if (!reply) return { kind: "unanswered" };
+      if (reply.unsent) return { kind: "not_admitted", message: reply.unsent, retryable: true, earlierTries: attempt };
 
       const body = graphqlBody.safeParse(reply.json).data;
       const errors = body?.errors ?? [];
@@ -169,10 +171,14 @@ export class StitchClient {
   }
 }
 
+function codeOf({ extensions }: GraphqlError): string {
+  return extensions?.code.toUpperCase() ?? "";
+}
+
 /** An error deeper than the root field came from building the result, after the work was done. */
 function stoppedAtRoot(errors: GraphqlError[], codes: Set<string>): boolean {
   const atRoot = (error: GraphqlError): boolean => (error.path?.length ?? 0) <= 1;
-  return errors.length > 0 && errors.every((error) => atRoot(error) && codes.has(error.extensions?.code ?? ""));
+  return errors.length > 0 && errors.every((error) => atRoot(error) && codes.has(codeOf(error)));
 }
 
 /** A try that was turned away for its token had left all the same, and may have been delivered before. */
@@ -195,7 +201,7 @@ function isUnknownId(error: GraphqlError): boolean {
 function isPassing(exchange: Exchange): boolean {
   if (exchange.kind !== "answered") return exchange.kind === "unanswered" || exchange.retryable;
   if (exchange.status === 429 || exchange.status >= 500) return true;
-  return exchange.errors.some((error) => !REFUSAL_CODES.has(error.extensions?.code ?? ""));
+  return exchange.errors.some((error) => !REFUSAL_CODES.has(codeOf(error)));
 }
 
 function describe(exchange: Exchange): string {

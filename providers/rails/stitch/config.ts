@@ -1,3 +1,5 @@
+import { readSwitch } from "../../../core/values/switch.ts";
+import { OWN_ORIGIN, returnPath } from "../../../core/vocabulary/own-address.ts";
 import type { RailSettings } from "../contract/rail-settings.ts";
 
 export const SETTINGS = {
@@ -5,6 +7,7 @@ export const SETTINGS = {
   CLIENT_SECRET: "secret",
   WEBHOOK_SECRET: "secret",
   REDIRECT_URI: "plain",
+  CARDS: "plain",
   MERCHANT_ID: "plain",
   BENEFICIARY_NAME: "plain",
   BENEFICIARY_BANK: "plain",
@@ -18,7 +21,9 @@ export interface StitchConfig {
   clientId: string;
   clientSecret: string;
   webhookSecret?: string;
+  /** A link does not open without one that is on Stitch's allow-list. Only the built-in rail needs none. */
   redirectUri?: string;
+  takesCards?: boolean;
   /** Where money in goes, for a Stitch client that has no default account. */
   merchantId?: string;
   beneficiary?: { name: string; bankId: string; accountNumber: string };
@@ -38,13 +43,16 @@ export function readStitchConfig(settings: RailSettings<StitchSetting>): StitchC
     const found = environment === "sandbox" ? "live" : "test";
     settings.fault("CLIENT_ID", `is a ${found} client, which ${environment} refuses`);
   }
+  const takesCards = readSwitch(settings.optional("CARDS"));
+  if (takesCards === undefined) settings.fault("CARDS", "must be on or off");
   return {
     apiUrl: settings.sharedAddress("STITCH_API_URL", "https://api.stitch.money/graphql"),
     tokenUrl: settings.sharedAddress("STITCH_TOKEN_URL", "https://secure.stitch.money/connect/token"),
     clientId,
     clientSecret,
     webhookSecret: settings.optional("WEBHOOK_SECRET"),
-    redirectUri: settings.optional("REDIRECT_URI"),
+    redirectUri: settings.address("REDIRECT_URI") ?? OWN_ORIGIN + returnPath(environment),
+    takesCards,
     merchantId: settings.optional("MERCHANT_ID"),
     beneficiary: readBeneficiary(settings),
   };

@@ -1,4 +1,5 @@
 import type { Check } from "../../../core/deployment/deployment.ts";
+import { OWN_ORIGIN } from "../../../core/vocabulary/own-address.ts";
 import type { Connection } from "../../http/exchange.ts";
 import { StitchClient } from "./client.ts";
 import type { StitchConfig } from "./config.ts";
@@ -41,10 +42,22 @@ export async function diagnoseStitch(config: StitchConfig, connection: Connectio
     ...scopeChecks,
     ...(await checkSchema(client, usable)),
     ...(granted.has(LIST_PAYMENTS.scope) ? [await checkReading(client)] : []),
+    ...checkReturnAddress(config),
     config.webhookSecret === undefined
       ? { name: "webhook", outcome: "warning", detail: "No secret is set, so changes are noticed only by polling." }
       : { name: "webhook", outcome: "ok", detail: "A secret is set. Only a delivery shows that it is the right one." },
   ];
+}
+
+/** Stitch cannot be asked what is on its list, so setting the address is how an owner says that it is. */
+function checkReturnAddress({ redirectUri }: StitchConfig): Check[] {
+  if (redirectUri === undefined) return [];
+  const name = "return address";
+  if (!redirectUri.startsWith(OWN_ORIGIN)) {
+    return [{ name, outcome: "ok", detail: `Links open only if ${redirectUri} is on Stitch's allow-list.` }];
+  }
+  const detail = `Links do not open until ${redirectUri} is on Stitch's allow-list. Ask Stitch to add it, then set REDIRECT_URI to it.`;
+  return [{ name, outcome: "warning", detail }];
 }
 
 /** Stitch does the validating. Fetching its schema to do that here would cost far more than 10 ms of CPU. */

@@ -78,6 +78,12 @@ export const PAYMENT_FIELDS = `
   paymentConfirmation { __typename ... on PaymentReceived { received } }
   refunds { ${REFUND_FIELDS} }`;
 
+// Cards and wallets have another refund call, whose refunds a payment does not list, so a lost one could not be found.
+const NOT_BY_BANK =
+  "It was paid by card, or in another way than from a bank account. Refund it in Stitch's dashboard. Refunds made there are not seen here.";
+
+const otherPayer = z.object({ __typename: z.string().refine((name) => name !== "PaymentInitiationBankAccountPayer") });
+// `accountName` is a label that the customer can change.
 const bankPayer = z
   .object({ accountName: z.string(), accountNumber: z.string(), bankId: z.string() })
   .transform(({ accountName, accountNumber, bankId }) => ({ name: accountName, bank: bankId, accountNumber }));
@@ -96,8 +102,7 @@ export const paymentRecord = z
       __typename: z.string(),
       date: timeMs.optional(),
       amount: cents.optional(),
-      // Card and wallet payers have other fields.
-      payer: bankPayer.optional().catch(undefined),
+      payer: z.unknown().optional(),
     }),
     paymentConfirmation: z.object({ __typename: z.string(), received: timeMs.optional() }).nullish(),
     refunds: z.array(refundRecord),
@@ -119,7 +124,8 @@ export const paymentRecord = z
       expiresAtMs: record.expireAt ?? undefined,
       paidAtMs: status === "paid" ? state.date : undefined,
       receivedAtMs: record.paymentConfirmation?.received,
-      payer: state.payer,
+      payer: bankPayer.safeParse(state.payer).data,
+      cannotRefund: otherPayer.safeParse(state.payer).success ? NOT_BY_BANK : undefined,
       refunds: record.refunds.map((refund) => ({ ...refund, paymentId: record.id })),
     };
   });

@@ -4,6 +4,7 @@ import type { Connection } from "../../http/exchange.ts";
 import type { MandateRail } from "../contract/mandates.ts";
 import type { PayoutRail } from "../contract/payouts.ts";
 import type {
+  Capabilities,
   PaymentLink,
   PaymentPage,
   PaymentRequest,
@@ -39,7 +40,7 @@ const WRITE_SCOPES: Record<RailWrite, string> = {
 
 export class StitchRail implements Rail {
   readonly name = "stitch";
-  readonly capabilities = { minAmountCents: 1, maxLinkDays: 365, hasRefundLookup: true };
+  readonly capabilities: Capabilities;
   readonly referenceLengths = { business: 20, payer: 12, refund: 30 };
   readonly resendWindowMs = {
     // A repeat makes a second link, which is never handed out and can be cancelled.
@@ -60,9 +61,14 @@ export class StitchRail implements Rail {
     private readonly config: StitchConfig,
     private readonly connection: Connection,
   ) {
+    const unseenRefunds = config.takesCards
+      ? "Stitch's card payments are refunded in its own dashboard, and those refunds are not seen here."
+      : undefined;
+    this.capabilities = { minAmountCents: 1, maxLinkDays: 365, hasRefundLookup: true, unseenRefunds };
     this.#client = new StitchClient(config, connection);
     this.payouts = new StitchPayouts(this.#client);
-    this.mandates = new StitchMandates(this.#client, (url) => this.#payUrl(url));
+    // Sources disagree on what a DebiCheck link calls its return address, so it gets both names.
+    this.mandates = new StitchMandates(this.#client, (url) => this.#payUrl(url, ["redirect_uri", "returnUrl"]));
   }
 
   prepare(write: RailWrite): Promise<Read<void>> {
@@ -70,7 +76,7 @@ export class StitchRail implements Rail {
   }
 
   async createPayment(request: PaymentRequest): Promise<Sent<PaymentLink>> {
-    const { merchantId, beneficiary } = this.config;
+    const { merchantId, beneficiary, takesCards } = this.config;
     const input = {
       amount: money(request.amountCents),
       payerReference: request.payerReference,
@@ -81,6 +87,8 @@ export class StitchRail implements Rail {
       payerInformation: { payerId: request.nonce },
       merchantId,
       beneficiary: beneficiary && { bankAccount: beneficiary },
+      // Without this only Pay by Bank is offered.
+      paymentMethods: takesCards ? { eft: { enabled: true }, card: { enabled: true } } : undefined,
     };
     const sent = await this.#client.write(CREATE_PAYMENT, { input }, request.nonce);
     if (sent.outcome !== "accepted") return sent;
@@ -147,10 +155,10 @@ export class StitchRail implements Rail {
     return { ...payment, ...origin, url: this.#payUrl(payment.url) };
   }
 
-  #payUrl(address: string): string {
+  #payUrl(address: string, parameters = ["redirect_uri"]): string {
     if (this.config.redirectUri === undefined) return address;
     const url = new URL(address);
-    url.searchParams.set("redirect_uri", this.config.redirectUri);
+    for (const name of parameters) url.searchParams.set(name, this.config.redirectUri);
     return url.href;
   }
 }

@@ -184,6 +184,21 @@ test("50 holdings take one KV read, and no call to MarketFeed can pass 50 subreq
   ]);
 });
 
+test("a cold portfolio that needs several requests for each holding is priced whole", async () => {
+  await configure({ MARKET_SOURCES: "yahoo,eodhd", EODHD_API_TOKEN: TOKEN, EODHD_CALLS_PER_DAY: "1000" });
+  sources.on("/api/eod/", eodhdBars(closes([100], "2026-10-13")));
+  expect(await valueFifty()).toMatchObject({ complete: true });
+  expect(sources.count()).toBeGreaterThanOrEqual(100);
+});
+
+test("a Yahoo that blocks the Worker says what to do", async () => {
+  sources.on("/chart/", () => new Response("", { status: 403 }));
+  expect(await quote()).toMatchObject({
+    code: "SOURCE_THROTTLED",
+    message: expect.stringContaining("EODHD_API_TOKEN"),
+  });
+});
+
 test("Yahoo gets at most 180 calls in a minute", async () => {
   priceEverything();
   const batch = (letter: string) => valueFifty(FIFTY.map(({ ticker }) => ({ ticker: letter + ticker, quantity: 1 })));

@@ -276,6 +276,21 @@ describe("SENS", () => {
     expect(await sens({ ticker: "GONE" })).toMatchObject({ code: "INSTRUMENT_NOT_FOUND" });
   });
 
+  test("the portal gets far fewer calls in 20 minutes than the 350 after which it has blocked a caller", async () => {
+    await serve([]);
+    for (let day = 10; day < 25; day++) await sens({ from: `2026-09-${day}`, to: `2026-09-${day}` });
+    expect(sources.count()).toBe(10);
+  });
+
+  test("a 522 is its block, so it is left alone", async () => {
+    await serve([]);
+    sources.on("/GetSensAnnouncementForDates", () => new Response("", { status: 522 }));
+    expect(await sens()).toMatchObject({ code: "SOURCE_THROTTLED", retry_at: "2026-10-14T09:30:00.000Z" });
+    wait(29);
+    await sens();
+    expect(sources.count()).toBe(1);
+  });
+
   test("pages do not shift when a newer announcement arrives", async () => {
     const rows = [row("a", "2026-10-12 08:00"), row("b", "2026-10-13 08:00")];
     await serve(rows);

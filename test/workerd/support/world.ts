@@ -1,9 +1,10 @@
 import { abortAllDurableObjects, runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
-import { afterEach, beforeEach, vi } from "vitest";
+import { afterEach, beforeEach, expect, vi } from "vitest";
 import { RAIL_NAMES } from "../../../core/vocabulary/rails.ts";
 import { fetchFrom } from "../../../durable-objects/ledger/kernel/connect-rails.ts";
 import { sandboxAccount } from "../../../durable-objects/sandbox-rail/account.ts";
+import { behindLimits } from "./platform.ts";
 
 // Far in the future, so that no alarm rings by itself: `advance` rings them in order.
 export const START = Date.parse("2080-03-12T08:00:00Z");
@@ -17,11 +18,13 @@ const SETTING = new RegExp(`^RANDGATE_|(?:${RAIL_NAMES.join("|")})_`, "i");
 export const ledger = (environment = "sandbox") => settings.LEDGER.getByName(environment);
 export const sandboxRail = () => settings.SANDBOX_RAIL.getByName("sandbox");
 
-/** Gives each test of the file empty objects, a stopped clock and no network. */
+/** Gives each test of the file empty objects, a stopped clock and no network. A request past the platform's limits fails it. */
 export function useFreshWorld() {
+  const breaches: string[] = [];
   beforeEach(async () => {
     vi.useFakeTimers({ toFake: ["Date"], now: START });
     vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("Tests have no network"));
+    vi.stubGlobal("fetch", behindLimits(fetch, breaches));
     setVariables({});
     for (const stub of [ledger(), ledger("production"), sandboxRail()]) {
       await runInDurableObject(stub, (_, state) => state.storage.deleteAll());
@@ -29,8 +32,10 @@ export function useFreshWorld() {
     await abortAllDurableObjects();
   });
   afterEach(() => {
+    vi.unstubAllGlobals();
     vi.restoreAllMocks();
     vi.useRealTimers();
+    expect(breaches.splice(0)).toEqual([]);
   });
 }
 

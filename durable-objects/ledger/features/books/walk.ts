@@ -80,5 +80,6 @@ function gapsIn(rail: Rail, unreadable: number): string[] {
     !rail.listPayments && `${label} has no list, so only links that Randgate made are here, as last seen.`,
     !(rail.listPayments && rail.capabilities.hasRefundLookup) &&
       `Refunds made in ${label}'s own dashboard may be missing.`,
+    rail.capabilities.unseenRefunds,
   ].filter((gap) => typeof gap === "string");
 }

@@ -24,7 +24,7 @@ function deliver(context: Kernel, destination: Destination, text: string, path =
     text,
     link: `${destination.origin}/${context.environment}${path}`,
   };
-  return sendNotification((url, init) => fetch(url, init), destination, message);
+  return sendNotification(context.subrequests.fetch, destination, message);
 }
 
 export function showNotifications(context: Kernel): ActionOutput<"get_notifications"> {

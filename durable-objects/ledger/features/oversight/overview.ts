@@ -3,6 +3,7 @@ import type { ActionOutput } from "../../../../core/contract/operator/actions.ts
 import { DAY_MS, sastDay, sastMonth, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
 import { actorOf } from "../../../../core/values/roles.ts";
+import { withOrigin } from "../../../../core/vocabulary/own-address.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { ownerCount } from "../../access/operators.ts";
 import { agentKeys, operators } from "../../access/schema.ts";
@@ -12,6 +13,7 @@ import { readPolicy } from "../../kernel/policy.ts";
 import { defaultRail } from "../../kernel/rails.ts";
 import { heldCents } from "../../lifecycle/limits.ts";
 import { intents } from "../../lifecycle/schema.ts";
+import type { Caller } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { usageOf } from "../../lifecycle/usage.ts";
 import { IS_NOT_PAID_OUT, records } from "../../records/schema.ts";
@@ -94,13 +96,20 @@ export function getStatus(context: Lifecycle): ActionOutput<"get_status"> {
   };
 }
 
-export async function diagnoseRail(context: Lifecycle): Promise<ActionOutput<"diagnose_rail"> | Refusal> {
+export async function diagnoseRail(
+  context: Lifecycle,
+  { origin }: Caller,
+): Promise<ActionOutput<"diagnose_rail"> | Refusal> {
   const chosen = defaultRail(context);
   if (chosen instanceof Refusal && usableRails(context.rails).length === 0) return chosen;
   const checks = [...context.rails].map(async ([rail, connection]) =>
     connection instanceof Refusal
       ? [{ rail, name: "settings", outcome: "failed" as const, detail: connection.message }]
-      : (await connection.rail.diagnose()).map((check) => ({ rail, ...check })),
+      : (await connection.rail.diagnose()).map((check) => ({
+          rail,
+          ...check,
+          detail: withOrigin(check.detail, origin),
+        })),
   );
   return { checks: (await Promise.all(checks)).flat() };
 }

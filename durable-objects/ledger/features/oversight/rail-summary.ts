@@ -35,6 +35,7 @@ function limitationsOf(rail: Rail): string[] {
     !rail.cancelPayment && "A link cannot be cancelled.",
     !rail.listPayments && "Only links that Randgate made can be listed, checked or refunded.",
     cannotRefund,
+    rail.capabilities.unseenRefunds,
     canRefund && !hasRefundLookup && "Refunds made elsewhere may be unseen.",
     canRefund && !rail.resendWindowMs.refund && "Every refund needs a person, and so does a lost reply to one.",
   ].filter((limitation) => typeof limitation === "string");

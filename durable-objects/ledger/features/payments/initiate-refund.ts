@@ -43,6 +43,7 @@ function chooseCharge(context: Lifecycle, payment: Payment, amountCents: number)
 }
 
 function whyNotRefundable(payment: Payment, { chargeId }: Terms): string | undefined {
+  if (payment.cannotRefund !== undefined) return payment.cannotRefund;
   if (!canBeRefunded(payment)) {
     return payment.status === "paid" ? MEANING_IF_PAID.no : `The payment's status is ${payment.status}.`;
   }
@@ -52,7 +53,7 @@ function whyNotRefundable(payment: Payment, { chargeId }: Terms): string | undef
   }
   return payment.charges?.some(({ id }) => id === chargeId)
     ? undefined
-    : "The rail does not name the charge to refund.";
+    : "The rail has not named the charge to refund. Wait for its webhook, or refund it in the rail's own dashboard.";
 }
 
 function railWarnings(rail: Rail, payment: Payment, chargeId: string | undefined): string[] {

@@ -15,7 +15,7 @@ export function refundedCents(payment: Payment): number {
 }
 
 export function canBeRefunded(payment: Payment): boolean {
-  return payment.status === "paid" && payment.moneyReceived !== "no";
+  return payment.status === "paid" && payment.moneyReceived !== "no" && payment.cannotRefund === undefined;
 }
 
 interface Counting {

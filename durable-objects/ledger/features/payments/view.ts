@@ -38,6 +38,9 @@ export const MEANING_IF_PAID: Record<MoneyReceived, string> = {
 export const REFUNDS_UNSEEN =
   "This rail cannot be asked about refunds, so any made in its own dashboard may be unseen.";
 
+const ONLY_A_LABEL =
+  "The initials are of the paying account's label, which its holder can change. It does not show who paid.";
+
 /** The intent that handed out this link. A spare link, or one made elsewhere, has none. */
 export function intentBehind(context: Lifecycle, payment: Payment): Intent | undefined {
   if (payment.nonce === undefined) return undefined;
@@ -86,6 +89,8 @@ export async function checkPaymentStatus(
     paidAgainWarning(payment),
     payment.status === "paid" ? MEANING_IF_PAID[payment.moneyReceived] : MEANING_IF_NOT_PAID[payment.status],
     payment.status === "paid" && !rail.capabilities.hasRefundLookup && REFUNDS_UNSEEN,
+    payment.cannotRefund,
+    payment.payer && ONLY_A_LABEL,
   ];
   return {
     ...summarisePayment(context, caller, payment),

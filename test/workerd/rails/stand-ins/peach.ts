@@ -29,6 +29,7 @@ export class PeachStandIn extends StandIn {
     MERCHANT_ID: hex(),
     ENTITY_ID: hex(),
     SECRET_TOKEN: hex(),
+    EMAIL: "accounts@shop.example",
   };
   readonly webhookUrl = `https://randgate.invalid/webhooks/${this.environment.toLowerCase()}/peach`;
   readonly variables = this.named({ ...this.client, WEBHOOK_SECRET: this.webhookSecret, WEBHOOK_URL: this.webhookUrl });
@@ -76,6 +77,7 @@ export class PeachStandIn extends StandIn {
       "customer.givenName": /^.{1,50}$/.test(customer.givenName ?? ""),
       "options.expiryTime":
         Number.isInteger(options.expiryTime) && options.expiryTime >= 5 && options.expiryTime <= 43_200,
+      options: options.sendEmail || options.sendSms || options.sendWhatsapp,
       "customer.email": !options.sendEmail || customer.email,
       checkout,
     }).filter(([, isGood]) => !isGood);
@@ -146,16 +148,20 @@ export class PeachStandIn extends StandIn {
     );
   }
 
-  pay(paymentId: string) {
+  /** An Apple Pay charge is refunded by another id than its transaction's. */
+  pay(paymentId: string, paymentBrand = "VISA") {
     const link = this.links.find(({ id }) => id === paymentId);
     const charge = { id: hex(), link, cents: centsOfRands(link.payment.amount) };
+    const [id, connectorId] = paymentBrand === "APPLEPAY" ? [hex(), charge.id] : [charge.id, hex()];
     this.charges.push(charge);
     link.payment.status = "completed";
     link.updatedAt = now();
-    link.checkout = { checkoutId: hex(), transactionUniqueId: charge.id, resultCode: SUCCESS };
-    this.#tell(JSON.stringify({ paymentId, status: "completed", paymentBrand: "VISA" }));
+    link.checkout = { checkoutId: hex(), transactionUniqueId: id, resultCode: SUCCESS, paymentBrand };
+    this.#tell(JSON.stringify({ paymentId, status: "completed", paymentBrand }));
     const ids = {
-      id: charge.id,
+      id,
+      paymentBrand,
+      "resultDetails.ConnectorTxID1": connectorId,
       checkoutId: link.checkout.checkoutId,
       merchantTransactionId: link.payment.merchantInvoiceId,
     };
