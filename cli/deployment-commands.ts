@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ACCESS_LEVELS, TOOLSETS } from "../core/values/access.ts";
 import { ENVIRONMENTS } from "../core/values/environment.ts";
+import { RAIL_NAMES } from "../core/vocabulary/rails.ts";
 import type { TargetOptions } from "./client/target.ts";
 import type { DeployOptions } from "./commands/deploy.ts";
 import type { ExportOptions } from "./commands/export.ts";
 import type { CreateKeyOptions, KeysOptions } from "./commands/keys.ts";
+import type { TrialOptions } from "./commands/trial.ts";
 
 const TARGET_HELP = `
 It talks to RANDGATE_BASE_URL with RANDGATE_OPERATOR_TOKEN, both read from the environment, or else to the
@@ -42,8 +44,21 @@ export function addDeploymentCommands(program: Command): void {
     .action(async (options: DeployOptions) => (await import("./commands/deploy.ts")).deploy(options));
 
   withTarget(program.command("doctor"), "a check failed")
-    .description("check a deployment from outside, with calls that change nothing")
-    .action(async (options: TargetOptions) => (await import("./commands/doctor.ts")).doctor(options));
+    .description("check a deployment from outside, with calls that change nothing, or with --trial try a rail")
+    .addOption(
+      new Option(
+        "--trial [rail]",
+        "make, find, repeat and cancel a test link, with the sandbox's test credentials",
+      ).choices(RAIL_NAMES),
+    )
+    .option("--wait <seconds>", "how long a trial waits for you to pay a link; 300 at a terminal, else 0", parseSeconds)
+    .option("--transcript <file>", "save the trial's requests and replies, cleared of secrets and personal data")
+    .action(async ({ trial, ...options }: Partial<TrialOptions> & TargetOptions, command: Command) => {
+      if (trial) return (await import("./commands/trial.ts")).trial({ ...options, trial });
+      if ((options.wait ?? options.transcript) !== undefined)
+        command.error("error: --wait and --transcript need --trial");
+      return (await import("./commands/doctor.ts")).doctor(options);
+    });
 
   const keys = program.command("keys").description("list, create and revoke agent keys");
   withTarget(keys.command("list", { isDefault: true }), "it was refused")

@@ -16,6 +16,7 @@ import { payoutList, payoutsFeature, runImporter } from "./features/payouts/inde
 import { policyFeature } from "./features/policy/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
 import { statementImporter, statementsFeature } from "./features/statements/index.ts";
+import { trialFeature } from "./features/trial/index.ts";
 import type { Hooks } from "./kernel/open.ts";
 import { limitOfLane } from "./lifecycle/due.ts";
 import { soonestLapseMs } from "./lifecycle/lapses.ts";
@@ -43,6 +44,7 @@ const FEATURES = [
   policyFeature,
   sandboxFeature,
   statementsFeature,
+  trialFeature,
 ] as const;
 
 /** One part of every feature, as one object. */

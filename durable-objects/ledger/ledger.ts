@@ -19,6 +19,7 @@ import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.
 import { HOOKS, PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
+import { overhearWebhook } from "./features/trial/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -137,6 +138,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {
+    overhearWebhook(this.#context, railName, headers, body);
     return receiveWebhook(this.#context, PARTS.recordTypes, { railName, headers, body });
   }
 

@@ -12,7 +12,7 @@ export const TOO_MANY_SUBREQUESTS = "Too many subrequests";
 
 export type Fetch = (
   url: string,
-  init: RequestInit & { headers: Record<string, string>; body?: string },
+  init: Omit<RequestInit, "headers"> & { headers: Record<string, string>; body?: string },
 ) => Promise<Response>;
 
 /** Everything that an adapter takes from the outside world. */

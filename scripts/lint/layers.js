@@ -25,7 +25,7 @@ const LAYERS = {
   ],
   "core/contract": ["operator", "tools"],
   providers: ["rails", "market", "notifications", "http"],
-  "providers/rails": ["*", "shared", "contract"],
+  "providers/rails": ["trial", "accounts.ts", "*", "shared", "contract"],
   "durable-objects": ["ledger", "market-feed", "sandbox-rail", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],

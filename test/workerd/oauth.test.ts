@@ -103,7 +103,7 @@ describe("discovery", () => {
 
   test("metadata documents are offered where the owner has switched them on", async () => {
     settings.OAUTH_METADATA_DOCUMENTS = "on";
-    onTestFinished(() => void delete settings.OAUTH_METADATA_DOCUMENTS);
+    onTestFinished(() => void Reflect.deleteProperty(settings, "OAUTH_METADATA_DOCUMENTS"));
     const metadata = await json(http("/.well-known/oauth-authorization-server"));
     expect(metadata.client_id_metadata_document_supported).toBe(true);
   });

@@ -10,6 +10,7 @@ import { paymentActions } from "./payments.ts";
 import { payoutActions } from "./payouts.ts";
 import { peopleActions } from "./people.ts";
 import { sandboxActions } from "./sandbox.ts";
+import { trialActions } from "./trial.ts";
 
 /** Everything that an operator can ask for. */
 export const OPERATOR_ACTIONS = {
@@ -24,6 +25,7 @@ export const OPERATOR_ACTIONS = {
   ...oversightActions,
   ...peopleActions,
   ...sandboxActions,
+  ...trialActions,
 };
 
 export type ActionName = keyof typeof OPERATOR_ACTIONS;

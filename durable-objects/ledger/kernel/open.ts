@@ -57,6 +57,7 @@ export async function openKernel(
   let depth = 0;
   const kernel: Kernel = {
     environment,
+    settings: bindings,
     clock,
     db,
     transact(decide) {

@@ -1,4 +1,5 @@
 import type { DrizzleSqliteDODatabase } from "drizzle-orm/durable-sqlite";
+import type { Settings } from "../../../core/deployment/settings.ts";
 import type { Toolset } from "../../../core/values/access.ts";
 import type { Clock } from "../../../core/values/calendar.ts";
 import type { Environment } from "../../../core/values/environment.ts";
@@ -16,6 +17,7 @@ export type Database = DrizzleSqliteDODatabase;
 /** The services on which all else is built. A module picks those that it needs. */
 export interface Kernel {
   environment: Environment;
+  settings: Settings;
   clock: Clock;
   db: Database;
   /**

@@ -1,3 +1,4 @@
+import type { TrialCheck } from "../../../core/deployment/trial.ts";
 import type { Connection } from "../../http/exchange.ts";
 import type { RailSettings } from "./rail-settings.ts";
 import type { Rail } from "./rail.ts";
@@ -17,6 +18,8 @@ export interface RailDeclaration<Setting extends string = string> {
   settings: Record<Setting, "secret" | "plain">;
   /** Without this, any setting with its prefix turns it on. */
   turnedOnBy?: Setting[];
+  /** Its open points, as docs/rails.md starts them, each with the checks of a trial that show it: none, if it cannot. */
+  unconfirmed?: Record<string, TrialCheck[]>;
   /** Sends nothing. If it meets a fault in the settings, its answer is not used. */
   open(settings: RailSettings<Setting>, connection: Connection): RailAccount;
 }

@@ -5,6 +5,13 @@ import { YocoRail } from "./yoco-rail.ts";
 
 export const yoco: RailDeclaration<YocoSetting> = {
   settings: SETTINGS,
+  unconfirmed: {
+    "A refund honours `amount`": [],
+    "A checkout's `paymentId` is the id in `payment.succeeded`": ["charge"],
+    "A refund's `refundId` is the id in its webhook": [],
+    "How long a link lasts": [],
+    "An unknown checkout answers 404 to a good key": ["credentials"],
+  },
   open(settings, connection) {
     const config = readYocoConfig(settings);
     // Only the key names the account, and an idempotency key need not carry over to another.
