@@ -8,7 +8,7 @@ export const TRIAL_CHECKS = {
   create: "A link is made, with the longest life that the rail allows",
   read: "It reads back unpaid, for its amount",
   find: "It is found without its id",
-  list: "It is in the day's list",
+  list: "It is in the rail's list, or its charge is",
   repeat: "A repeated request makes no link that cannot be found",
   cancel: "A cancelled link reads as cancelled",
   pay: "A link opens, is paid, and reads as paid",
@@ -17,7 +17,7 @@ export const TRIAL_CHECKS = {
   refund: "A refund of part of it is accepted",
   refund_list: "The refund is listed at once, for that amount",
   refund_repeat: "A repeated request makes no second refund",
-  refund_webhook: "A signed webhook names the refund",
+  refund_webhook: "A signed webhook tells of the refund",
 };
 export type TrialCheck = keyof typeof TRIAL_CHECKS;
 

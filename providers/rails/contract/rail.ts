@@ -140,12 +140,14 @@ export interface Capabilities {
   paysAfterEnd?: boolean;
   /** Why this account cannot refund, if it cannot. */
   cannotRefund?: string;
+  /** Which refunds its lookup misses, as a sentence. */
+  unseenRefunds?: string;
   /** A refund names one charge of a link, and not the link. */
   refundsByCharge?: boolean;
   /** Without a lookup, a refund is known only from its reply and from webhooks. */
   hasRefundLookup: boolean;
-  /** Which refunds even that lookup misses, as a sentence. */
-  unseenRefunds?: string;
+  /** Its list has no links. It has every charge, a link's too, as a payment under the charge's id. */
+  listsCharges?: boolean;
 }
 
 export interface Rail {

@@ -21,7 +21,7 @@ export const ozow: RailDeclaration<OzowSetting> = {
     "A key is remembered for 15 minutes": [],
     "Lists are `{results, links}`": ["read", "pay"],
     "Times carry their zone": [],
-    "`refund.complete` names the refund": ["refund_webhook"],
+    "`refund.complete` names the refund, or else its transaction": ["refund_webhook"],
   },
   open(settings, connection) {
     const config = readOzowConfig(settings);

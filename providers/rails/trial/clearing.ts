@@ -5,11 +5,12 @@ import { tryJson } from "../../../core/vocabulary/try-json.ts";
 // A transcript is made to be shared, and a rail's lists hold other people's payments. So every field keeps its name
 // and its type, but a value is removed unless it is of a kind that is known to be harmless.
 
-const REMOVED = "[removed]";
+// One word, so that it can stand where an adapter expects an id.
+const REMOVED = "removed";
 
 /** The last word of a field that holds an id, a state or a sum. */
 const HARMLESS = new Set(
-  `amount brand channel code currency cursor domain error event function id mode path scope state status total type
+  `amount brand channel code currency cursor domain error event function id mode path scope state status total transaction type
    typename url`.split(/\s+/),
 );
 /** Nothing is kept in or under a field that has one of these words. A shop's own ids can be anything. */
@@ -47,10 +48,12 @@ export class Clearing {
   /**
    * @param settings The rail's, by name. Each value is replaced by its name.
    * @param nonces The trial's own. What is made from one is kept.
+   * @param askedFor The parts of the paths that the trial requested, which name only its own records.
    */
   constructor(
     private readonly settings: Record<string, string>,
     private readonly nonces: string[],
+    private readonly askedFor: Set<string>,
   ) {}
 
   /** Without its host. */
@@ -91,16 +94,15 @@ export class Clearing {
     if (url) return isHarmless ? url.origin + url.pathname : url.origin;
     if (DATE.test(text) || SMALL_FIGURE.test(text)) return text;
     // Digits alone could be an account or a phone, unless they are the rail's own id or result code.
-    const mayBeDigits = path.at(-1) === "id" || words.at(-1) === "code";
+    const mayBeDigits = ["id", "transaction"].includes(path.at(-1) ?? "") || words.at(-1) === "code";
     if (isHarmless && ONE_WORD.test(text) && (mayBeDigits || !ONLY_DIGITS.test(text))) return text;
     if (path.join() === "query" && GRAPHQL.test(text)) return text.replaceAll(/\s+/g, " ");
     return isFailure && words.some((word) => EXPLAINS.has(word)) ? this.#masked(text) : REMOVED;
   }
 
   #isOwn(text: string): boolean {
-    return (
-      ONE_WORD.test(text) && this.nonces.some((nonce) => squeezed(text).includes(squeezed(nonce).slice(-MARK_LENGTH)))
-    );
+    const hasMark = (nonce: string): boolean => squeezed(text).includes(squeezed(nonce).slice(-MARK_LENGTH));
+    return this.askedFor.has(text) || (ONE_WORD.test(text.replace(" ", "")) && this.nonces.some(hasMark));
   }
 
   #masked(text: string): string {

@@ -30,14 +30,17 @@ export interface Transcript {
   outcomes: Record<string, string>;
 }
 
-/** A trial on an adapter of its own, which keeps a cleared copy of all that goes to and from the rail. */
+type Webhook = { kind: "webhook"; hint?: WebhookHint; body: string };
+type Request = { kind: "request"; method: string; url: string; body: string; status?: number; reply?: string };
+/** An event before it is cleared. It never leaves the memory. */
+type RawEvent = Extract<TrialEvent, { kind: "step" }> | Request | Webhook;
+
+/** A trial on an adapter of its own, which ends with a cleared copy of all that went to and from the rail. */
 export class RecordedTrial {
-  readonly #events: TrialEvent[] = [];
-  readonly #unheard: (TrialEvent & { kind: "webhook" })[] = [];
-  readonly #hosts = new Set<string>();
+  readonly #events: RawEvent[] = [];
+  readonly #unheard: Webhook[] = [];
   readonly #nonces: string[] = [];
   readonly #settings: Record<string, string>;
-  readonly #clearing: Clearing;
   #webhookCount = 0;
   // Set by `open`.
   #rail!: Rail;
@@ -54,7 +57,6 @@ export class RecordedTrial {
       readSetting(settings, railSettingName("sandbox", railName, name)),
     ]);
     this.#settings = Object.fromEntries(values.filter(([, value]) => value !== undefined));
-    this.#clearing = new Clearing(this.#settings, this.#nonces);
   }
 
   /** Only ever the sandbox's account, for which each adapter refuses live credentials and hosts. */
@@ -85,23 +87,30 @@ export class RecordedTrial {
   receiveWebhook(headers: Record<string, string>, body: Uint8Array): void {
     if (this.#webhookCount++ >= MAX_WEBHOOKS) return;
     const hint = this.#rail.readWebhook(headers, body);
-    this.hear(hint, hint && this.#clearing.body(new TextDecoder().decode(body)));
+    this.hear(hint, hint && new TextDecoder().decode(body));
   }
 
-  hear(hint: WebhookHint | undefined, body?: unknown): void {
-    const report = hint?.report?.kind === "refund" ? { ...hint.report, detail: undefined } : hint?.report;
-    // An event's id can be part of its signature.
-    this.#unheard.push({ kind: "webhook", hint: hint && { eventId: "", recordIds: hint.recordIds, report }, body });
+  hear(hint: WebhookHint | undefined, body = ""): void {
+    this.#unheard.push({ kind: "webhook", hint, body });
   }
 
   #report(): TrialProgress["report"] {
+    const urls = this.#events.flatMap((event) => (event.kind === "request" ? new URL(event.url) : []));
+    const clearing = new Clearing(
+      this.#settings,
+      this.#nonces,
+      new Set(urls.flatMap((url) => url.pathname.split("/"))),
+    );
+    const own = this.#events.filter(
+      (event) => event.kind !== "webhook" || !event.hint || this.#trial.isOwn(event.hint),
+    );
     const findings = this.#trial.findings(RAILS[this.railName].unconfirmed);
     const transcript: Transcript = {
       rail: this.railName,
       trial_id: this.id,
-      hosts: [...this.#hosts],
+      hosts: [...new Set(urls.map(({ host }) => host))],
       settings: Object.keys(this.#settings),
-      events: this.#events.filter((event) => event.kind !== "webhook" || !event.hint || this.#trial.isOwn(event.hint)),
+      events: own.map((event) => cleared(event, clearing)),
       outcomes: Object.fromEntries(findings.checks.map(({ point, outcome }) => [point, outcome])),
     };
     return { hosts: transcript.hosts, ...findings, transcript: JSON.stringify(transcript) };
@@ -116,14 +125,24 @@ export class RecordedTrial {
 
   /** No header is kept, since they carry the credentials. */
   readonly #fetch: Fetch = async (url, init) => {
-    const clearing = this.#clearing;
-    const request = { method: init.method ?? "GET", ...clearing.address(url), body: clearing.body(init.body ?? "") };
-    const event: TrialEvent = { kind: "request", ...request };
-    this.#events.push(event);
-    this.#hosts.add(new URL(url).host);
+    const request: Request = { kind: "request", method: init.method ?? "GET", url, body: init.body ?? "" };
+    this.#events.push(request);
     const response = await this.connection.fetch(url, init);
-    event.reply = clearing.body(await response.clone().text(), !response.ok);
-    event.status = response.status;
+    request.reply = await response.clone().text();
+    request.status = response.status;
     return response;
   };
+}
+
+function cleared(event: RawEvent, clearing: Clearing): TrialEvent {
+  if (event.kind === "step") return event;
+  const body = clearing.body(event.body);
+  if (event.kind === "request") {
+    const { kind, method, url, status, reply = "" } = event;
+    return { kind, method, ...clearing.address(url), body, status, reply: clearing.body(reply, Number(status) >= 400) };
+  }
+  const { kind, hint } = event;
+  const report = hint?.report?.kind === "refund" ? { ...hint.report, detail: undefined } : hint?.report;
+  // An event's id can be part of its signature.
+  return { kind, hint: hint && { eventId: "", recordIds: hint.recordIds, report }, body };
 }

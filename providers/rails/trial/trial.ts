@@ -33,6 +33,7 @@ export class Trial {
   #toPay?: Link;
   #paid?: RailPayment;
   #refundId?: string;
+  #judgedHintCount = 0;
 
   constructor(
     private readonly rail: Rail,
@@ -57,7 +58,7 @@ export class Trial {
     if (typeof link === "string") return;
     this.#verdicts.read = await this.#readsAs(link, "unpaid");
     this.#verdicts.find = await this.#find(link);
-    this.#verdicts.list = await this.#list(link);
+    if (!this.rail.capabilities.listsCharges) this.#verdicts.list = await this.#list(link.id, link.createdAtMs);
     this.#verdicts.repeat = await this.#repeat(request, link);
     this.#verdicts.cancel = await this.#cancel(link);
     if (!withPayer) return;
@@ -86,6 +87,7 @@ export class Trial {
   async proceed(): Promise<void> {
     if (this.waitsFor === "payer") await this.#lookForPayment();
     if (!this.#paid) return;
+    await this.#lookForRefundEnd();
     this.#judgeWebhooks(this.#paid);
     this.#verdicts.refund ??= await this.#refund(this.#paid);
     const { webhook, charge, refund, refund_webhook } = this.#verdicts;
@@ -106,7 +108,7 @@ export class Trial {
       this.#verdicts.webhook ??= silence;
       this.#verdicts.charge ??= notTried("No webhook told of a charge.");
       this.#verdicts.refund ??= failed("Neither a read nor a webhook named the charge to refund.");
-      if (this.#refundId) this.#verdicts.refund_webhook ??= notTried("None that names it came in time.");
+      if (this.#refundId) this.#verdicts.refund_webhook ??= notTried("None that tells of it came in time.");
     }
     this.waitsFor = undefined;
   }
@@ -178,7 +180,7 @@ export class Trial {
     );
   }
 
-  async #list({ id, createdAtMs }: Link): Promise<Verdict> {
+  async #list(id: string | undefined, createdAtMs: number): Promise<Verdict> {
     const list = this.rail.listPayments?.bind(this.rail);
     if (!list) return notTried(NOT_OFFERED);
     return this.#look(
@@ -223,11 +225,24 @@ export class Trial {
     this.#paid = read.value;
     this.#learnNames(read.value);
     this.waitsFor = "webhooks";
+    this.#verdicts.list ??= await this.#list(read.value.charges?.[0]?.id, this.time.clock());
   }
 
   #reportedCharge(): (WebhookHint["report"] & { kind: "charge" }) | undefined {
     const reports = this.#hints.filter((hint) => this.isOwn(hint)).map(({ report }) => report);
     return reports.find((report) => report?.kind === "charge");
+  }
+
+  /** Where refunds can be read back, it is enough that a further webhook about the payment comes as the refund ends. */
+  async #lookForRefundEnd(): Promise<void> {
+    const isPrompted = this.#hints.slice(this.#judgedHintCount).some((hint) => this.isOwn(hint));
+    this.#judgedHintCount = this.#hints.length;
+    if (!isPrompted || !this.#toPay || !this.#verdicts.webhook || !this.rail.capabilities.hasRefundLookup) return;
+    const read = await this.rail.getPayment(this.#toPay.id, this.#toPay);
+    const status = read.ok && read.value?.refunds.find(({ id }) => id === this.#refundId)?.status;
+    if (status === "completed" || status === "failed") {
+      this.#verdicts.refund_webhook ??= held("It names only the payment, which then shows the refund's end.");
+    }
   }
 
   #judgeWebhooks({ charges = [] }: RailPayment): void {

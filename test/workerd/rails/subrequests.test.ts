@@ -65,10 +65,11 @@ const NOT_SENT = { state: "failed", detail: expect.stringContaining("was not sen
 test.each(NAMES)("%s: a write that Cloudflare did not let out is not unknown", async (name) => {
   const standIn = new STAND_INS[name]();
   const agent = await businessOn(standIn);
-  refuseWrites((url, { method }) => method === "POST" && !url.endsWith("/token"));
+  await agent.carryOut(agent.link("5"));
+  refuseWrites((_, { method }) => method === "POST");
   expect(await agent.carryOut(agent.link("10"))).toMatchObject(NOT_SENT);
   await advance(HOUR_MS);
-  expect([standIn.held().payments, await chain("intent_unknown")]).toEqual([[], []]);
+  expect([standIn.held().payments, await chain("intent_unknown")]).toEqual([[500], []]);
 });
 
 test("peach: nor is a refund, which could never be resent", async () => {

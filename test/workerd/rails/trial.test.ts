@@ -51,6 +51,7 @@ describe.each(NAMES)("a trial", (name) => {
       expect.arrayContaining(["credentials", "create", "read", "repeat", "pay", "webhook"]),
     );
     expect(standIn.held().refunds).toEqual(having("held", report).includes("refund") ? [400] : []);
+    expect(having("held", report).includes("refund_webhook")).toBe(having("held", report).includes("refund"));
     expect(standIn.hosts).toEqual(expect.arrayContaining(report.hosts));
 
     const tokens = vi.mocked(fetch).mock.calls.flatMap(([, { headers }]: any) => headers.authorization?.slice(7) ?? []);
@@ -179,7 +180,7 @@ test("other people's payments in a list lose all that could be personal", async 
     },
   });
   const { report } = await start("peach");
-  expect(report.transcript).toContain('"givenName":"[removed]"');
+  expect(report.transcript).toContain('"givenName":"removed"');
   expect([...planted, "821234567"].filter((each) => report.transcript.includes(each))).toEqual([]);
 });
 
