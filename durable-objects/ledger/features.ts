@@ -17,6 +17,7 @@ import { payoutList, payoutsFeature, runImporter } from "./features/payouts/inde
 import { policyFeature } from "./features/policy/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
 import { statementImporter, statementsFeature } from "./features/statements/index.ts";
+import { trialFeature } from "./features/trial/index.ts";
 import { upcomingFeature } from "./features/upcoming/index.ts";
 import type { Hooks } from "./kernel/open.ts";
 import { limitOfLane } from "./lifecycle/due.ts";
@@ -50,6 +51,7 @@ const FEATURES = [
   policyFeature,
   sandboxFeature,
   statementsFeature,
+  trialFeature,
   upcomingFeature,
 ] as const;
 

@@ -21,6 +21,7 @@ import { HOOKS, PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
 import { viewRemittance } from "./features/payouts/index.ts";
+import { overhearWebhook } from "./features/trial/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -58,6 +59,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+    this.#context.subrequests.renew();
     await this.#arrivals.gather();
     return handleAgentCall(this.#context, PARTS, credential, operation, rawInput);
   }
@@ -75,6 +77,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
     action: Name,
     rawInput: unknown,
   ): Promise<Result<ActionOutput<Name>>> {
+    this.#context.subrequests.renew();
     return handleOperatorCall(this.#context, PARTS, { operator, name: action, rawInput });
   }
 
@@ -125,6 +128,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
+    this.#context.subrequests.renew();
     return toResult(await payInvoice(this.#context, token, origin));
   }
 
@@ -140,10 +144,12 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {
+    overhearWebhook(this.#context, railName, headers, body);
     return receiveWebhook(this.#context, PARTS.recordTypes, { railName, headers, body });
   }
 
   override async alarm(): Promise<void> {
+    this.#context.subrequests.renew();
     // With the wrong secret nothing can run. Opening with the right one sets the alarm again.
     if (this.#context.keyring.isLocked) return;
     expireLapsedIntents(this.#context);

@@ -26,7 +26,7 @@ const LAYERS = {
   "core/contract": ["operator", "tools"],
   "core/payouts": ["bills", "rules", "row-day.ts", "pay-day.ts", "settles.ts"],
   providers: ["rails", "market", "notifications", "http"],
-  "providers/rails": ["*", "shared", "contract"],
+  "providers/rails": ["trial", "accounts.ts", "*", "shared", "contract"],
   "durable-objects": ["ledger", "market-feed", "sandbox-rail", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],

@@ -32,6 +32,7 @@ import { paymentPages } from "./payments/index.ts";
 import { policyPages } from "./policy.tsx";
 import { railPages } from "./rail.tsx";
 import { requestPages } from "./requests/index.ts";
+import { returnPages } from "./return.tsx";
 import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
@@ -88,6 +89,7 @@ export const pageRoutes = new Hono<App>()
   .route("/", signInPages)
   .route("/", enrolPages)
   .route("/", payPages)
+  .route("/", returnPages)
   .route("/", publicInvoicePages)
   .route("/", remittancePages)
   .route("/", mandatePages)

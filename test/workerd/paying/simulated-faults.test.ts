@@ -113,3 +113,25 @@ test("a repeat that is stopped while the float is read proposes nothing", async 
   await advance(MINUTE_MS);
   expect((await chain("intent_proposed")).filter(({ actor }) => actor === "repeat")).toEqual([]);
 });
+
+test("a payout that was debited twice and returned once is still paid", async () => {
+  const { agent, file } = await withFiles();
+  const { id, codes } = await file("100");
+  await statement([13, "-100.00", codes[0]], [13, "-100.00", codes[0]]);
+  await statement([14, "100.00", `UNPAID ${codes[0]}`]);
+  expect([await agent.get(id), await whys()]).toMatchObject([{ outcome: "paid" }, ["debit_odd"]]);
+  expect(await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31" })).toMatchObject({
+    net_zar: "-100.00",
+  });
+});
+
+test("next week's rent does not take this week's, which came back, out of the inbox", async () => {
+  const { agent, file } = await withFiles();
+  const { id, codes } = await file("100");
+  await api("POST", `/intents/${id}/repeat`, { every: "week", first_on: "2080-03-20" });
+  await statement([13, "-100.00", codes[0]], [14, "100.00", `UNPAID ${codes[0]}`]);
+  await until("2080-03-18");
+  const next = await approved(Promise.resolve((await inbox()).pending[0]));
+  await download(next);
+  expect([await agent.get(next), await whys()]).toMatchObject([{ outcome: "on_its_way" }, ["returned"]]);
+});

@@ -21,7 +21,7 @@ const HEADINGS: Partial<Record<AuditType, string>> = {
   operator_signed_in: "Signed in",
   owner_recovered: "Owner's access recovered",
   change_signed: "Signed with a passkey",
-  sandbox_changed: "Test bank changed",
+  sandbox_changed: "Something was tried in the sandbox",
   intent_proposed: "Proposed",
   intent_part_approved: "First of two approvals",
   intent_approved: "Approved",

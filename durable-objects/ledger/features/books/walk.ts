@@ -82,5 +82,6 @@ function gapsIn(rail: Rail, unreadable: number): string[] {
       `Refunds made in ${label}'s own dashboard may be missing.`,
     rail.capabilities.unlistedFees !== undefined &&
       `${label} does not list its fees for ${rail.capabilities.unlistedFees}, so they are not here.`,
+    rail.capabilities.unseenRefunds,
   ].filter((gap) => typeof gap === "string");
 }

@@ -1,3 +1,4 @@
+import { and, eq } from "drizzle-orm";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { displayDay, sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
@@ -5,6 +6,7 @@ import { displayRands, sumCents, toRands } from "../../../../core/values/money.t
 import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
+import { auditEntries } from "../../kernel/schema.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { conclude } from "../../lifecycle/conclude.ts";
 import { noteOwnRecord } from "../../lifecycle/own-records.ts";
@@ -70,6 +72,12 @@ export function queryLine(
     const about = { intent_id: intent.id, line_id: id, amount_zar: toRands(intent.amountCents) };
     appendEntry(context, { type, actor: "rail:bank", ...about, detail });
   }
+}
+
+/** A credit may then return only the second debit, and leave the payee paid. A person has to say. */
+export function wasDoubled({ db }: Lifecycle, { intent }: Filed): boolean {
+  const isDoubling = and(eq(auditEntries.intentId, intent.id), eq(auditEntries.type, "debit_doubled"));
+  return db.select({ seq: auditEntries.seq }).from(auditEntries).where(isDoubling).get() !== undefined;
 }
 
 /** The lines near these days that name a payout and are counted as none, by its code, the oldest first. */

@@ -7,7 +7,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { canShow, queryLine, showDebit, showPayouts, straysNear } from "./debits.ts";
+import { canShow, queryLine, showDebit, showPayouts, straysNear, wasDoubled } from "./debits.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
 
@@ -28,6 +28,7 @@ function nameOf({ intent }: Filed): string {
 /** Judges lines in turn, the oldest first, each against what those before it have shown. */
 class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
+  readonly #doubled = new Set<string>();
   readonly #byTotal: Map<number, Whole[]>;
   /** Read on confirming, and only if a debit pays something. */
   #strays?: ReturnType<typeof straysNear>;
@@ -87,7 +88,10 @@ class Debits {
     const [first] = payouts;
     const what = first && payouts.length === 1 ? `the payout to ${nameOf(first)}` : counted(payouts.length, "payout");
     const isReturn = line.amountCents > 0;
+    if (isReturn && first && (this.#doubled.has(first.record.id) || wasDoubled(this.context, first)))
+      return this.#query("debit_differs", payouts, `May return only the second debit for ${what}.`);
     if (!payouts.every((payout) => this.#canShow(line, payout))) {
+      if (!isReturn) for (const { record } of payouts) this.#doubled.add(record.id);
       return isReturn
         ? this.#query("debit_differs", payouts, `Looks like the return of ${what}, which is not shown as paid.`)
         : this.#query("debit_doubled", payouts, `Looks like a second debit for ${what}.`);

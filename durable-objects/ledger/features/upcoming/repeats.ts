@@ -37,6 +37,10 @@ const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSign
 
 type Input = ActionInput<"create_repeat">;
 
+export function isTurnOfRepeat({ proposerKeyId, proposerName }: Intent): boolean {
+  return proposerKeyId === null && proposerName === PROPOSER.name;
+}
+
 /** Each date is counted from the first, so that a short month moves no later one. */
 function nextDate({ every, firstOn, count: done }: Repeat): string {
   if (every === "week") return addDays(firstOn, 7 * done);
