@@ -58,7 +58,9 @@ export class PaystackClient {
 
   /** It goes by the answer's own count of pages, since Paystack may send fewer rows than were asked for. */
   page<Row>(path: string, query: Query, page: number, row: z.ZodType<Row>): Promise<Read<Page<Row>>> {
-    const search = new URLSearchParams(Object.entries({ ...query, page }).map(([name, value]) => [name, `${value}`]));
+    const search = new URLSearchParams(
+      Object.entries({ ...query, page }).map(([name, value]): [string, string] => [name, `${value}`]),
+    );
     const list = z
       .object({ data: z.array(z.unknown()), meta: z.object({ pageCount: z.int() }) })
       .transform(({ data, meta }) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
-import { api, approved, chain, setPolicy } from "../support/actors.ts";
+import { api, approve, approved, chain, setPolicy } from "../support/actors.ts";
 import { holdWire } from "../support/wire.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { download, inbox, notices, OWN_ACCOUNT, statement, until, withPayees } from "./support.ts";
@@ -131,7 +131,8 @@ test("next week's rent does not take this week's, which came back, out of the in
   await api("POST", `/intents/${id}/repeat`, { every: "week", first_on: "2080-03-20" });
   await statement([13, "-100.00", codes[0]], [14, "100.00", `UNPAID ${codes[0]}`]);
   await until("2080-03-18");
-  const next = await approved(Promise.resolve((await inbox()).pending[0]));
+  const [{ intent_id: next }] = (await inbox()).pending;
+  await approve(next);
   await download(next);
   expect([await agent.get(next), await whys()]).toMatchObject([{ outcome: "on_its_way" }, ["returned"]]);
 });

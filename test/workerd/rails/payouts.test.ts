@@ -14,7 +14,11 @@ useFreshWorld();
 
 /** As a Ledger with these variables connects it. */
 function connect(name: "stitch" | "paystack", environment: "sandbox" | "production", variables = {}) {
-  return (connectRails({ ...settings, ...variables }, environment, Date.now).get(name) as RailConnection).rail;
+  return (
+    connectRails({ ...settings, ...variables }, environment, Date.now, (url, init) => fetch(url, init)).get(
+      name,
+    ) as RailConnection
+  ).rail;
 }
 
 const sandboxLevers: Omit<PayoutsUnderTest, "rail"> = {
