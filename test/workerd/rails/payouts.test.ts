@@ -15,9 +15,9 @@ useFreshWorld();
 /** As a Ledger with these variables connects it. */
 function connect(name: "stitch" | "paystack", environment: "sandbox" | "production", variables = {}) {
   return (
-    connectRails({ ...settings, ...variables }, environment, Date.now, (url, init) => fetch(url, init)).get(
-      name,
-    ) as RailConnection
+    connectRails({ ...settings, ...variables }, environment, Date.now, (url, init) =>
+      fetch(url, { ...init, headers: { "user-agent": "test", ...init.headers } }),
+    ).get(name) as RailConnection
   ).rail;
 }
 
