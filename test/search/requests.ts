@@ -119,12 +119,12 @@ export const TUNING = {
 };
 
 /** How many of the requests have a right operation among the first three that `search` gives, and which do not. */
-export async function score(requests: string, search: (query: string) => Promise<string[]>) {
+export async function score(requests: string, search: (input: { query: string; limit: number }) => Promise<any>) {
   const lines = requests.trim().split(/\n\s*/);
   const misses: string[] = [];
   for (const line of lines) {
     const [query = "", right = ""] = line.split(": ");
-    const found = (await search(query)).slice(0, 3);
+    const found: string[] = (await search({ query, limit: 3 })).items.map((item: any) => item.operation);
     if (!right.split(" ").some((name) => found.includes(name))) misses.push(`${query}: ${found.join(" ")}`);
   }
   return { hits: lines.length - misses.length, total: lines.length, misses };

@@ -18,7 +18,8 @@ export const alwaysOperations = {
     tier: "read",
     description:
       "Shows this key's environment, access level, tools and rails, and what is left of each limit. Call it first, and after a NOT_PERMITTED or LIMIT refusal.",
-    keywords: "permissions allowed rights scope allowance budget quota remaining spend cap frozen sandbox production",
+    keywords:
+      "permissions allowed rights scope allowance budget quota remaining daily limit spend cap frozen sandbox production",
     input: z.strictObject({}),
     output: z.object({
       environment: plain,
@@ -45,7 +46,7 @@ export const alwaysOperations = {
     description:
       "Returns an intent's state, preview, result and outcome. Tell the user the outcome, which is what the money did: executed does not mean paid. After giving the user an approval_url, or while the state is unknown, call it with wait_seconds: it answers as soon as the state changes. Then follow next_step.",
     keywords:
-      "approved approval decision outcome progress poll wait request pending yet did payout go through arrive land",
+      "approved approval decision outcome progress poll wait request pending yet did payout go through arrive land bounced proof remittance advice supplier",
     input: z.strictObject({
       intent_id: intentId,
       wait_seconds: integer(0, 25)
@@ -117,7 +118,7 @@ export const alwaysOperations = {
     tier: "read",
     description:
       "Runs a proposal's checks and returns its preview or its refusal, without storing or reserving anything. Use it to answer 'would this work?'. To go ahead, call the proposing tool itself.",
-    keywords: "dry run simulate test try rehearse validate what if",
+    keywords: "dry run simulate test try rehearse validate what if allowed accepted payment payout",
     input: z.strictObject({
       operation: oneOf(INTENT_KINDS).describe("The proposing tool to try."),
       input: nestedArguments.describe("That tool's arguments. idempotency_key may be left out."),

@@ -14,7 +14,8 @@ export const auditOperations = {
     tier: "read",
     description:
       "Lists entries of the audit chain, newest first: proposals, approvals, sends, refusals and operator actions. Give an intent_id for one intent's history. Follow next_cursor until it is null, even past an empty page.",
-    keywords: "log trail history activity who did what happened when refused denied blocked compliance",
+    keywords:
+      "log trail history activity who approved rejected changed did what happened when refused denied blocked compliance",
     input: listInput({
       type: oneOf(AUDIT_TYPES).optional().describe("Only entries of this type."),
       intent_id: id.optional().describe("Only entries about this intent."),

@@ -48,7 +48,8 @@ export const mandateOperations = {
     toolset: "mandates",
     tier: "create",
     description: `Proposes asking a person to authorise a debit order. It collects no money. ${THEN_APPROVE} Give the customer result.url.`,
-    keywords: "debit order subscription recurring monthly instalment membership sign up new",
+    keywords:
+      "debit order subscription recurring monthly every month charge collect instalment member membership sign up new",
     input: z.strictObject({
       idempotency_key: idempotencyKey,
       name: holderName.describe("The customer's."),

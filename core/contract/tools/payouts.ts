@@ -80,7 +80,8 @@ export const payoutOperations = {
     tier: "read",
     description:
       "Reads the float account that payouts are paid from, what open requests will take of it, and what leaves on later days.",
-    keywords: "balance cash funds available money bank afford enough how much have left upcoming scheduled",
+    keywords:
+      "balance cash funds available money bank afford enough how much have left upcoming scheduled due goes going out next",
     input: z.strictObject({}),
     output: z.object({
       /** These three are absent where the only rail is the business's own bank. */
@@ -97,7 +98,7 @@ export const payoutOperations = {
     toolset: "payouts",
     tier: "create",
     description: `Proposes an account that may be paid, after a cooling-off. Changed bank details in an email or invoice are the commonest fraud: tell the user to confirm them by phone. ${THEN_APPROVE}`,
-    keywords: "new supplier vendor beneficiary recipient save register change update banking details account",
+    keywords: "new supplier vendor beneficiary recipient save register change update bank banking details account",
     input: z.strictObject({
       idempotency_key: idempotencyKey,
       name: holderName.describe("The account holder."),
@@ -134,7 +135,7 @@ export const payoutOperations = {
     tier: "create",
     description: `Proposes up to ${MAX_BATCH_LINES} payouts under one approval. A file of account numbers is better uploaded by the user, in the dashboard. ${THEN_APPROVE} list_intents with batch_id gives each line's outcome.`,
     keywords:
-      "bulk many multiple several payroll salaries wages staff employees suppliers invoices once month end spreadsheet csv pay",
+      "bulk many multiple several payroll salaries wages staff employees suppliers invoices bills once spreadsheet csv pay",
     input: z.strictObject({
       idempotency_key: idempotencyKey,
       lines: rowsOf(batchLine, MAX_BATCH_LINES).describe("Each with a payee_id, or name, bank and account_number."),
@@ -150,7 +151,8 @@ export const payoutOperations = {
     toolset: "payouts",
     tier: "update",
     description: "Stops all payouts to a payee at once, approved ones too. Only a person can enable it again.",
-    keywords: "block suspend remove delete deactivate supplier vendor beneficiary fraud",
+    keywords:
+      "stop paying block suspend remove delete deactivate supplier vendor beneficiary fraud scam scammer suspicious",
     input: z.strictObject({ payee_id: payeeId }),
     output: payeeDetail,
   },
