@@ -1,7 +1,8 @@
 // `randgate/gateway` for Node. A bundler takes the TypeScript source instead.
 const { load } = require("./load.cjs");
 
-const { buildCatalog, createHttpHandler, createServerFactory, requestPath } = load("gateway/library/index.ts");
+const { buildCatalog, createDispatch, createHttpHandler, createServerFactory, requestPath } =
+  load("gateway/library/index.ts");
 
 // Listed, so that `import` finds the names too.
-module.exports = { buildCatalog, createHttpHandler, createServerFactory, requestPath };
+module.exports = { buildCatalog, createDispatch, createHttpHandler, createServerFactory, requestPath };

@@ -7,11 +7,12 @@ import { compactTools, runnerOf } from "../compact/compact-tools.ts";
 import type { Attempt, CompactHost } from "../compact/compact.ts";
 import type { Outcome } from "../mcp/server.ts";
 import type { ApiOperation, Call, GatewayOptions, Principal } from "./api/api.d.cts";
+import { NotSent } from "./api/body.ts";
 import { refuseEscape } from "./api/paths.ts";
 import { type Grant, grantOf } from "./principal.ts";
 import { hideSecretsInText } from "./redaction.ts";
 import { readRequest } from "./request.ts";
-import { noAnswer, resultOf } from "./results.ts";
+import { noAnswer, notSent, resultOf } from "./results.ts";
 
 const NO_ARGUMENTS = z.strictObject({});
 const VETOED = "The host did not allow this call.";
@@ -103,6 +104,7 @@ export class ApiHost implements CompactHost {
       const response = await this.options.dispatch(operation, request, { principal });
       return resultOf(operation, response, this.options.revealFields ?? []);
     } catch (error) {
+      if (error instanceof NotSent) return notSent(error);
       logHostError("dispatch", error);
       return noAnswer(operation);
     }

@@ -1,11 +1,14 @@
+import { type Action, actionNamed } from "../compact/actions.ts";
 import { COMPACT_INSTRUCTIONS, compactView } from "../compact/compact.ts";
 import { Directory, type Entry } from "../compact/directory.ts";
 import { createServer, type ServerSettings } from "../mcp/server.ts";
-import { slugOf } from "../words.ts";
+import { slugOf, wordsOf } from "../words.ts";
 import { ApiHost } from "./api-host.ts";
 import type { ApiOperation, GatewayOptions, ServerFactory } from "./api/api.d.cts";
+import { PLACEHOLDER } from "./api/paths.ts";
 import { checkPrincipal } from "./principal.ts";
-import { GATEWAY_FAILED, shownSchema } from "./results.ts";
+import { GATEWAY_FAILED } from "./results.ts";
+import { shownSchema } from "./shown-schema.ts";
 
 export function createServerFactory(options: GatewayOptions): ServerFactory {
   const { catalog, dispatch, apiReferenceUrl } = options;
@@ -35,6 +38,18 @@ function toEntry(operation: ApiOperation, apiReferenceUrl: string | undefined): 
     ...shownSchema(inputSchema),
     api_reference_url: apiReferenceUrl,
   });
-  const keywords = path.replaceAll(/\{.*?\}/g, " ");
-  return { name, title, toolset, tier, description, keywords, details };
+  const subject = path.replaceAll(PLACEHOLDER, " ").replaceAll(/\b(?:api|rest|json|v?\d[\d.]*)\b/gi, " ");
+  return { name, title, toolset, tier, description, action: actionOf(operation), subject, details };
+}
+
+function actionOf({ method, path, tier, title, description }: ApiOperation): Action {
+  const isOfOne = /\}(?:\.\w+)?\/?$/.test(path);
+  if (tier === "read") return isOfOne ? "get" : "list";
+  if (method === "DELETE") return "delete";
+  // A title that was made from the method and the path says nothing.
+  const [verb = ""] = wordsOf(title === `${method} ${path}` ? description : title);
+  const named = actionNamed(verb.replace(/s$/, ""));
+  if (named && named !== "get" && named !== "list") return named;
+  if (method !== "POST" || isOfOne) return "update";
+  return /s\/?$/.test(path) ? "create" : "act";
 }

@@ -5,11 +5,10 @@ import { parseJson } from "../../core/vocabulary/json-body.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import { namesInUrl, serveMcp, unreadableBody } from "../mcp/transport.ts";
 import type { HttpHandler, HttpHandlerOptions, RequestOptions } from "./api/api.d.cts";
+import { type Chunks, readBytes } from "./api/chunks.ts";
 import { checkPrincipal, commonToolsets } from "./principal.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
-
-type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 export function createHttpHandler({ factory, allowedOrigins = [] }: HttpHandlerOptions): HttpHandler {
   if (typeof factory !== "function") throw new TypeError("factory must be what createServerFactory returns.");
@@ -22,9 +21,9 @@ export function createHttpHandler({ factory, allowedOrigins = [] }: HttpHandlerO
     if (!principal) return failure(401, "This needs a valid key.", { "www-authenticate": "Bearer" });
     checkPrincipal(principal);
 
-    const text = await readText(chunks);
-    if (text === undefined) return failure(413, "The body is over 1 MB.");
-    const body = parseJson(text);
+    const bytes = await readBytes(chunks, MAX_BODY_BYTES);
+    if (!bytes) return failure(413, "The body is over 1 MB.");
+    const body = parseJson(new TextDecoder().decode(bytes));
     if (body instanceof Refusal) return unreadableBody(body);
 
     const asked = namesInUrl(new URL(request.url), "toolsets");
@@ -56,19 +55,6 @@ function chunksOf(req: IncomingMessage & { body?: unknown }): Chunks {
   const { body = "" } = req;
   if (body instanceof Uint8Array) return [body];
   return [new TextEncoder().encode(typeof body === "string" ? body : JSON.stringify(body))];
-}
-
-/** Undefined as soon as the body is too long. */
-async function readText(chunks: Chunks): Promise<string | undefined> {
-  const decoder = new TextDecoder();
-  let text = "";
-  let byteCount = 0;
-  for await (const chunk of chunks) {
-    byteCount += chunk.byteLength;
-    if (byteCount > MAX_BODY_BYTES) return undefined;
-    text += decoder.decode(chunk, { stream: true });
-  }
-  return text + decoder.decode();
 }
 
 async function orFailure(serve: () => Promise<Response>): Promise<Response> {

@@ -1,7 +1,7 @@
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
 import { isRecord, MAX_VALUES, shortName, sizeOfJson } from "../../core/vocabulary/inputs.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
-import { slugOf } from "../words.ts";
+import { wordsOf } from "../words.ts";
 import type { ApiOperation, ApiRequest, JsonSchema } from "./api/api.d.cts";
 
 type Fields = Record<string, unknown>;
@@ -40,15 +40,23 @@ export function readRequest(operation: ApiOperation, input: unknown): ApiRequest
   const refusal =
     refuseUnknown("pathParams", request.pathParams, schemas.pathParams) ??
     refuseUnknown("query", request.query, schemas.query) ??
-    refuseUnsafe(request, "", operation.withheldFields.map(slugOf)) ??
+    refuseUnsafe(request, "", operation.withheldFields.map(lettersOf)) ??
     refuseUnknown("body", request.body, schemas.body) ??
     refuseInvalid(operation, { ...request, pathParams: typedPath });
   if (refusal) return refusal;
 
-  const segments = Object.entries(request.pathParams).map(([name, value]) => [name, String(value)] as const);
+  const items = Object.entries(request.pathParams).map(([name, value]) => [name, itemsOf(value)] as const);
+  const [withComma] =
+    items.find(([name, each]) => typeof request.pathParams[name] === "object" && /,/.test(each.join(""))) ?? [];
+  if (withComma) return invalid(`pathParams.${withComma}`, "must have no comma inside an item");
+  const segments = items.map(([name, each]) => [name, each.join(",")] as const);
   const [tooLong] = segments.find(([, segment]) => segment.length > MAX_PATH_PARAMETER_LENGTH) ?? [];
   if (tooLong) return invalid(`pathParams.${tooLong}`, `must be at most ${MAX_PATH_PARAMETER_LENGTH} characters`);
   return { ...request, pathParams: Object.fromEntries(segments) };
+}
+
+function itemsOf(value: unknown): string[] {
+  return (isRecord(value) ? Object.entries(value) : [value]).flat().map(String);
 }
 
 /** Agents often leave out the grouping. A loose field goes to the one group that declares it. */
@@ -113,13 +121,22 @@ function refuseUnsafe(value: unknown, path: string, withheld: string[]): Refusal
   if (typeof value !== "object" || value === null) return undefined;
   for (const [name, inner] of Object.entries(value)) {
     const field = path === "" ? name : `${path}.${shortName(name)}`;
-    if (path !== "pathParams" && withheld.length > 0 && withheld.includes(slugOf(name))) {
+    if (path !== "pathParams" && withheld.length > 0 && namesIn(name).some((each) => withheld.includes(each))) {
       return new Refusal("NOT_PERMITTED", `${field} cannot be set through this gateway. Leave it out.`, { field });
     }
     const refusal = refuseUnsafe(inner, field, withheld);
     if (refusal) return refusal;
   }
   return undefined;
+}
+
+/** An API may ignore case, and read `a[b]` or `a.b` as a field inside a field. */
+function namesIn(name: string): string[] {
+  return [name, ...name.split(/[[\].]/)].map(lettersOf);
+}
+
+function lettersOf(name: string): string {
+  return wordsOf(name).join("");
 }
 
 function refuseInvalid(operation: ApiOperation, request: Fields): Refusal | undefined {

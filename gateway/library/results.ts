@@ -1,11 +1,14 @@
-import { isRecord } from "../../core/vocabulary/inputs.ts";
-import type { Outcome } from "../mcp/server.ts";
-import type { ApiOperation, ApiResponse, JsonSchema } from "./api/api.d.cts";
+import * as z from "zod";
+import { ATTACHMENT, type Outcome } from "../mcp/server.ts";
+import type { ApiOperation, ApiResponse } from "./api/api.d.cts";
 import { redactedJson } from "./redaction.ts";
 
 // Under the smallest cap that a known client puts on a result, which is 40,000 characters.
-const MAX_BODY_LENGTH = 30_000;
-const SHORTENED_DEPTHS = [Infinity, 4, 3, 2];
+export const MAX_BODY_LENGTH = 30_000;
+const MAX_ATTACHED_BYTES = 1024 * 1024;
+const ATTACHED_MEDIA = /^(?:application\/pdf|image\/(?:png|jpe?g|gif|webp))$/;
+
+type ApiFile = NonNullable<ApiResponse["file"]>;
 
 export const GATEWAY_FAILED: Outcome = {
   status: "not_available",
@@ -15,9 +18,9 @@ export const GATEWAY_FAILED: Outcome = {
 };
 
 export function resultOf(operation: ApiOperation, response: ApiResponse, revealed: readonly string[]): Outcome {
-  const { status: http_status } = response;
+  const { status: http_status, body = null, file } = response;
   if (!Number.isInteger(http_status)) throw new TypeError("dispatch must resolve {status, body}");
-  const answer = { http_status, ...bodyFields(redactedJson(response.body ?? null, revealed)) };
+  const answer = { http_status, ...(file ? fileFields(operation, file) : bodyFields(redactedJson(body, revealed))) };
 
   if (http_status >= 200 && http_status < 300) return { status: "ok", ...answer };
   // A timeout or a redirect, like a server's error, does not say that nothing was done.
@@ -47,25 +50,23 @@ export function noAnswer({ tier }: ApiOperation): Outcome {
       };
 }
 
-/** A schema that is too long loses its descriptions, and then its nested parts. Calls are checked against all of it. */
-export function shownSchema(whole: JsonSchema): Record<string, unknown> {
-  const fits = (schema: unknown): boolean => JSON.stringify(schema).length <= MAX_BODY_LENGTH;
-  if (fits(whole)) return { input_schema: whole };
-  const input_schema = SHORTENED_DEPTHS.map((depth) => shortened(whole, depth)).find(fits) ?? shortened(whole, 1);
-  return { input_schema, note: "The schema is too long, so parts are left out. The API's reference has them." };
+export function notSent({ message }: Error): Outcome {
+  const next_step = "Nothing was sent. Correct the input, or tell the user.";
+  return { status: "refused", code: "NOT_SENT", message, next_step };
 }
 
-/** `depth` counts levels of fields: 2 shows the body's own. */
-function shortened(schema: unknown, depth: number): unknown {
-  if (Array.isArray(schema)) return schema.map((part) => shortened(part, depth));
-  if (!isRecord(schema)) return schema;
-  const kept = Object.entries(schema).flatMap(([keyword, inner]) => {
-    if (keyword === "description" || (keyword.startsWith("$") && depth !== Infinity)) return [];
-    if (keyword !== "properties" && keyword !== "$defs") return [[keyword, shortened(inner, depth)]];
-    const parts = Object.entries(inner as object).map(([name, part]) => [name, shortened(part, depth - 1)]);
-    return depth > 0 ? [[keyword, Object.fromEntries(parts)]] : [];
-  });
-  return Object.fromEntries(kept);
+/** Any other kind of file could be text with secrets in it, which no one has redacted. */
+function fileFields({ name }: ApiOperation, { contentType, bytes }: ApiFile): Record<string | symbol, unknown> {
+  const [mimeType = ""] = contentType.toLowerCase().split(/[;\s]/, 1);
+  const file = { content_type: mimeType, size_bytes: bytes.length };
+  if (!ATTACHED_MEDIA.test(mimeType) || bytes.length > MAX_ATTACHED_BYTES) {
+    return {
+      file,
+      note: "The answer is a file. Only a PDF or a picture of up to 1 MB is passed on, so this one is not.",
+    };
+  }
+  const resource = { uri: `attachment:${encodeURIComponent(name)}`, mimeType, blob: z.util.uint8ArrayToBase64(bytes) };
+  return { file, note: "The answer is a file, which is attached.", [ATTACHMENT]: { type: "resource", resource } };
 }
 
 function bodyFields(json: string): Record<string, unknown> {

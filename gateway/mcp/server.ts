@@ -1,5 +1,6 @@
 import {
   type CallToolResult,
+  type EmbeddedResource,
   type Implementation,
   McpServer,
   ProtocolError,
@@ -9,9 +10,16 @@ import {
 import { logBug } from "../../core/privacy/log.ts";
 import type { KnownValues } from "../../core/privacy/masking.ts";
 
+/** Where an outcome holds a file, which goes beside its JSON. */
+export const ATTACHMENT = Symbol("attachment");
+
+/** Arguments that a client adds to every call by itself: n8n's, and Gemini's. */
+const CLIENT_ARGUMENTS = ["toolCallId", "wait_for_previous"];
+
 /** What a caller receives: one JSON object with a `status`. */
 export interface Outcome {
   status: "ok" | "refused" | "not_available";
+  [ATTACHMENT]?: EmbeddedResource;
   [field: string]: unknown;
 }
 
@@ -46,7 +54,7 @@ export function createServer(settings: ServerSettings, view: View): McpServer {
     return { tools };
   });
   mcp.server.setRequestHandler("tools/call", async ({ params }) => {
-    const outcome = await answer(view, params.name, params.arguments).catch((error: unknown) => {
+    const outcome = await answer(view, params.name, ownArguments(params.arguments)).catch((error: unknown) => {
       if (error instanceof ProtocolError) throw error;
       logBug(`tools/call of ${params.name}`, error, settings.known?.());
       return settings.onBug;
@@ -54,6 +62,10 @@ export function createServer(settings: ServerSettings, view: View): McpServer {
     return toToolResult(outcome, settings.isError(outcome));
   });
   return mcp;
+}
+
+function ownArguments(given: Record<string, unknown> | undefined): Record<string, unknown> | undefined {
+  return given && Object.fromEntries(Object.entries(given).filter(([name]) => !CLIENT_ARGUMENTS.includes(name)));
 }
 
 async function answer(view: View, tool: string, input: unknown): Promise<Outcome> {
@@ -65,8 +77,8 @@ async function answer(view: View, tool: string, input: unknown): Promise<Outcome
   );
 }
 
-function toToolResult(outcome: Outcome, isError: boolean): CallToolResult {
-  const content = [{ type: "text" as const, text: JSON.stringify(outcome) }];
+function toToolResult({ [ATTACHMENT]: attachment, ...outcome }: Outcome, isError: boolean): CallToolResult {
+  const content = [{ type: "text" as const, text: JSON.stringify(outcome) }, ...(attachment ? [attachment] : [])];
   // Older clients check structured content against the output schema even on an error.
   return isError ? { content, isError } : { content, structuredContent: outcome };
 }

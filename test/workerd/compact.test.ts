@@ -3,6 +3,7 @@ import { CATALOG } from "../../core/contract/tools/catalog.ts";
 import { TIERS } from "../../core/values/access.ts";
 import { newAgentKey } from "../../core/values/credentials.ts";
 import { Ledger } from "../../durable-objects/ledger/ledger.ts";
+import { score, TUNING } from "../search/requests.ts";
 import { Agent, api, approve, chain, exportText, newAgent, rail, rpc, setPolicy } from "./support/actors.ts";
 import { useFreshWorld } from "./support/world.ts";
 
@@ -69,6 +70,17 @@ test("both views share one store", async () => {
   });
   expect(await named.execute(intent_id)).toMatchObject({ replayed: true });
   expect((await rail()).payments).toMatchObject([{ amount_zar: "250.00" }]);
+});
+
+test("arguments that a client adds by itself are ignored in both views, and a misspelt one is not", async () => {
+  const named = await newAgent();
+  const { intent_id } = await named.call("create_payment", { ...LINK, toolCallId: "call_1" });
+  const again = { operation: "create_payment", input: LINK, toolCallId: "call_2", wait_for_previous: true };
+  expect(await compactOf(named).call("run_create", again)).toMatchObject({ intent_id, replayed: true });
+  expect(await named.call("list_intents", { toolCallId: "call_3", limt: 1 })).toMatchObject({
+    code: "INVALID_ARGUMENT",
+    field: "limt",
+  });
 });
 
 describe("a runner", () => {
@@ -168,6 +180,16 @@ describe("search", () => {
     ]) {
       expect.soft((await found(agent, { query })).slice(0, 3), query).toContain(operation);
     }
+  });
+
+  test("answers nine everyday requests in ten, and takes no export for a payment run", async () => {
+    await setPolicy({ per_key: { calls_per_minute: 1000 } });
+    const agent = await compactAgent();
+    const { hits, total, misses } = await score(TUNING.randgate, (input) => agent.call("search_operations", input));
+    expect(hits / total, misses.join("\n")).toBeGreaterThanOrEqual(0.9);
+    const forExport = await found(agent, { query: "month end export for accountant" });
+    expect(forExport.slice(0, 2).toSorted()).toEqual(["list_movements", "summarise_money"]);
+    expect(forExport).not.toContain("create_payout_batch");
   });
 
   test("finds every operation by its title, and each has keywords of its own", async () => {

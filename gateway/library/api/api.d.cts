@@ -6,8 +6,10 @@ import type { McpServer } from "@modelcontextprotocol/server" with { "resolution
 export function buildCatalog(specification: string | object, options?: CatalogOptions): Catalog;
 export function createServerFactory(options: GatewayOptions): ServerFactory;
 export function createHttpHandler(options: HttpHandlerOptions): HttpHandler;
-/** The path and query string, encoded. A list repeats its name, and an object's fields are written `name[field]`. */
-export function requestPath(route: Route, request: Omit<ApiRequest, "body">): string;
+/** A `dispatch` that calls the API with fetch, and writes each request as the specification says. */
+export function createDispatch(options: DispatchOptions): Dispatch;
+/** The path and query string, encoded in the operation's `styles`. */
+export function requestPath(route: Route & { styles?: Styles }, request: Omit<ApiRequest, "body">): string;
 
 export type Tier = "read" | "create" | "update" | "destructive";
 export type Override = Tier | "exclude";
@@ -34,6 +36,17 @@ export interface Route {
   path: string;
 }
 
+/** OpenAPI's `style` and `explode`, or `json` for a value that goes as JSON text, or `file` for bytes given in base64. */
+export interface FieldStyle {
+  style: "simple" | "label" | "matrix" | "form" | "spaceDelimited" | "pipeDelimited" | "deepObject" | "json" | "file";
+  explode?: boolean;
+  /** For a path parameter, whose items, or names and values, reach `dispatch` joined by commas. */
+  holds?: "list" | "object";
+}
+
+/** By field name. Those of `body` are for forms. */
+export type Styles = Record<"pathParams" | "query" | "body", Record<string, FieldStyle>>;
+
 export interface ApiOperation extends Route {
   title: string;
   description: string;
@@ -45,6 +58,9 @@ export interface ApiOperation extends Route {
   inputSchema: JsonSchema;
   /** The media type in which to send the body. */
   contentType?: string;
+  /** The media type of a successful answer. */
+  responseType?: string;
+  styles?: Styles;
   /** Headers that the API requires. A caller cannot set any, so `dispatch` must. */
   requiredHeaders: string[];
   /** Fields that would carry a credential or set a destination. A call that has one is refused. */
@@ -99,6 +115,8 @@ export interface ApiResponse {
   status: number;
   /** Parsed JSON, or text. */
   body?: unknown;
+  /** In place of `body`, an answer that is not text. */
+  file?: { contentType: string; bytes: Uint8Array };
 }
 
 /** Makes the call, with the host's own credentials. It is called once for each tool call and never retried. */
@@ -107,6 +125,18 @@ export type Dispatch = (
   request: ApiRequest,
   context: { principal: Principal },
 ) => Awaitable<ApiResponse>;
+
+export interface DispatchOptions {
+  /** What goes before each operation's path. It must be https, or http on loopback. */
+  baseUrl: string;
+  /** The host's credentials, and each operation's `requiredHeaders`. */
+  headers?:
+    | Record<string, string>
+    | ((operation: ApiOperation, context: { principal: Principal }) => Awaitable<Record<string, string>>);
+  /** 30 000 unless given. */
+  timeoutMs?: number;
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
 
 export interface Call {
   operation: ApiOperation;
@@ -119,6 +149,7 @@ export interface CallResult {
   code?: string;
   http_status?: number;
   body?: unknown;
+  file?: { content_type: string; size_bytes: number };
 }
 
 export interface Denial {

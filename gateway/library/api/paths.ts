@@ -1,23 +1,11 @@
-import { isRecord } from "../../../core/vocabulary/inputs.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
-import type { ApiRequest, Catalog, Route } from "./api.d.cts";
+import type { Catalog, Route } from "./api.d.cts";
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 // Encoding is not enough: a host may forget it, a proxy may undo it, and "%2e%2e" is still "..".
-const LEAVES_SEGMENT = /[/\\?#\p{Cc}]|%[\da-f]{2}|^[.\s]*(?:;|$)/iu;
-
-export function requestPath({ path }: Route, { pathParams, query }: Omit<ApiRequest, "body">): string {
-  const filled = path.replaceAll(PLACEHOLDER, (_, name: string) => encodeURIComponent(pathParams[name] ?? ""));
-  const search = new URLSearchParams(Object.entries(query).flatMap(([name, value]) => pairsOf(name, value)));
-  return search.size === 0 ? filled : `${filled}?${search.toString()}`;
-}
-
-function pairsOf(name: string, value: unknown): [string, string][] {
-  if (Array.isArray(value)) return value.flatMap((item) => pairsOf(name, item));
-  if (isRecord(value)) return Object.entries(value).flatMap(([field, inner]) => pairsOf(`${name}[${field}]`, inner));
-  return [[name, String(value)]];
-}
+// The label style writes a list's commas as dots.
+const LEAVES_SEGMENT = /[/\\?#\p{Cc}]|%[\da-f]{2}|^[.,\s]*(?:;|$)/iu;
 
 /** Refuses path parameters with which the request could reach anything but this operation. */
 export function refuseEscape(catalog: Catalog, route: Route, values: Record<string, string>): Refusal | undefined {

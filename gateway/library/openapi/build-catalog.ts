@@ -6,6 +6,7 @@ import { type Endpoint, proseOf, readDocument } from "./document.ts";
 import { exclusionOf, guardedFields, sharedFieldsOf } from "./exclusions.ts";
 import { inputSchemaOf } from "./input-schema.ts";
 import { type Meaning, meaningOf } from "./meaning.ts";
+import { stylesOf } from "./styles.ts";
 import { routingFields, tierOf } from "./tiers.ts";
 
 const MAX_TITLE_LENGTH = 120;
@@ -51,6 +52,7 @@ function judge(
       detail: `Its input refers to ${inputSchema}, which is not in the specification.`,
     };
   }
+  const responseType = endpoint.responses.find(({ contentType }) => contentType !== "")?.contentType;
   const title = proseOf(endpoint.summary, MAX_TITLE_LENGTH) || `${route.method} ${route.path}`;
   return {
     ...route,
@@ -61,6 +63,8 @@ function judge(
     tierReason: override ? "an override says so" : verdict.reason,
     inputSchema,
     ...(endpoint.body && { contentType: endpoint.body.contentType }),
+    ...(responseType && { responseType }),
+    styles: stylesOf(endpoint),
     requiredHeaders: endpoint.parameters
       .filter((each) => each.location === "header" && each.isRequired)
       .map(({ name }) => name),

@@ -12,6 +12,18 @@ export interface Parameter {
   isRequired: boolean;
   description: string;
   schema: unknown;
+  style?: unknown;
+  explode?: unknown;
+  /** Where it has `content` in place of a style. */
+  contentType?: string;
+}
+
+export interface Body {
+  contentType: string;
+  isRequired: boolean;
+  schema: unknown;
+  /** How a form's fields are written, by name. */
+  encoding: Fields;
 }
 
 /** One operation, tidied. Its schemas are as written, with references resolved, so they may be cyclic. */
@@ -23,7 +35,7 @@ export interface Endpoint {
   description: string;
   tags: string[];
   parameters: Parameter[];
-  body?: { contentType: string; isRequired: boolean; schema: unknown };
+  body?: Body;
   /** Successful ones only. */
   responses: { status: string; contentType: string; schema: unknown }[];
   hasCallbacks: boolean;
@@ -94,21 +106,25 @@ function toEndpoint(method: string, path: string, operation: Fields, inherited: 
 }
 
 function toParameter(parameter: Fields): Parameter {
+  const media = preferredMedia(parameter.content);
   return {
     name: textOf(parameter.name),
     location: textOf(parameter.in),
     isRequired: parameter.required === true,
     description: textOf(parameter.description),
-    schema: parameter.schema ?? preferredMedia(parameter.content)?.schema,
+    schema: parameter.schema ?? media?.schema,
+    style: parameter.style,
+    explode: parameter.explode,
+    contentType: media?.contentType,
   };
 }
 
-function preferredMedia(content: unknown): { contentType: string; schema: unknown } | undefined {
+function preferredMedia(content: unknown): Omit<Body, "isRequired"> | undefined {
   const types = Object.keys(recordOf(content));
   const [contentType] = PREFERRED_MEDIA.flatMap((wanted) => types.filter((type) => wanted.test(type)));
-  return contentType === undefined
-    ? undefined
-    : { contentType, schema: recordOf(recordOf(content)[contentType]).schema };
+  if (contentType === undefined) return undefined;
+  const { schema, encoding } = recordOf(recordOf(content)[contentType]);
+  return { contentType, schema, encoding: recordOf(encoding) };
 }
 
 export function recordOf(value: unknown): Fields {

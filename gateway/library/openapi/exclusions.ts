@@ -56,15 +56,28 @@ export function exclusionOf(meaning: Meaning, verdict: Verdict, sharedFields: st
 
 /** The fields with which a caller would set a credential or a destination. */
 export function guardedFields(meaning: Meaning, verdict: Verdict): Field[] {
-  // One payment names its other side. With no amount, an account is where later payments go.
-  const isOnePayment = verdict.movesMoney && meaning.fields.some(({ phrase }) => words.AMOUNT_FIELD.test(phrase));
-  const mayNameAccount = verdict.tier === "read" || isOnePayment || onlyChecksOrRemoves(meaning);
-  return meaning.fields.filter(({ phrase, parent, schema }) => {
+  const onlyLooks = verdict.tier === "read" || onlyChecksOrRemoves(meaning);
+  const kept = isOnePayment(meaning, verdict) ? keptFieldsOf(meaning) : undefined;
+  return meaning.fields.filter(({ name, phrase, parent, schema }) => {
     if (schema.readOnly === true || schema.type === "boolean") return false;
     if (words.CREDENTIAL_FIELD.test(phrase)) return true;
     if (words.URL_FIELD.test(phrase) || (phrase === "url" && words.DESTINATIONS.test(parent))) return true;
-    return !mayNameAccount && (words.BANK_ACCOUNT_FIELD.test(phrase) || phrase === "destination");
+    if (onlyLooks || (kept && !kept.has(name))) return false;
+    return words.BANK_ACCOUNT_FIELD.test(phrase) || phrase === "destination";
   });
+}
+
+/** One payment names its other side. Anywhere else, an account is where later payments go. */
+function isOnePayment({ subject, tail, fields }: Meaning, { movesMoney }: Verdict): boolean {
+  const amounts = fields.filter(({ phrase }) => words.AMOUNT_FIELD.test(phrase));
+  const pays = words.MONEY.test(subject) ? amounts.length > 0 : amounts.some(({ parent }) => parent === "");
+  return movesMoney === true && pays && !words.KEPT_RECORDS.test(tail);
+}
+
+/** The names inside a record that a payment carries along, such as its contact, which the API may update from them. */
+function keptFieldsOf({ fields }: Meaning): Set<string> {
+  const records = fields.filter(({ phrase }) => words.KEPT_RECORDS.test(phrase)).map(({ schema }) => schema);
+  return new Set(fieldsIn({ anyOf: records }, () => true).map(({ name }) => name));
 }
 
 function onlyChecksOrRemoves(meaning: Meaning): boolean {

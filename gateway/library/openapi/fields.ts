@@ -25,6 +25,15 @@ function singular(word: string): string {
   return word.replace(/ies$/, "y").replace(/(?<=ss|sh|tch|nch|x)es$|s$/, "");
 }
 
+/** A schema and all that it combines, which describe the same value. */
+export function alternativesOf(schema: unknown): Record<string, unknown>[] {
+  const parts = new Set([recordOf(schema)]);
+  for (const part of parts) {
+    for (const inner of COMBINATORS.flatMap((keyword) => listOf(part[keyword]))) parts.add(recordOf(inner));
+  }
+  return [...parts];
+}
+
 /** All that a caller can set, at any depth, apart from the path. */
 export function inputFields({ parameters, body }: Endpoint): Field[] {
   const query = parameters.filter(({ location }) => location === "query");

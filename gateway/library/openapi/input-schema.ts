@@ -1,8 +1,10 @@
 import { isRecord } from "../../../core/vocabulary/inputs.ts";
 import type { JsonSchema } from "../api/api.d.cts";
+import { isBytes } from "../api/media.ts";
 import { PLACEHOLDER } from "../api/paths.ts";
 import { type Endpoint, listOf, type Parameter, proseOf, recordOf, textOf } from "./document.ts";
 import { COMBINATORS } from "./fields.ts";
+import { isFile } from "./styles.ts";
 
 type Source = Record<string, unknown>;
 
@@ -11,6 +13,7 @@ const TYPES = ["string", "number", "integer", "boolean", "array", "object", "nul
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
 const SIZES = ["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"];
 const COPIED = ["const", "default", "format", "uniqueItems", "dependentRequired"];
+const FILE = { type: "string", contentEncoding: "base64" };
 const ABOUT_SAME_VALUE = ["not", "if", "then", "else"];
 const ABOUT_PARTS = ["items", "contains", "additionalProperties", "propertyNames"];
 
@@ -23,7 +26,7 @@ export function inputSchemaOf(endpoint: Endpoint, withheld: string[]): JsonSchem
   for (const [group, members] of Object.entries({ pathParams: pathParameters(endpoint), query })) {
     if (members.length > 0) groups[group] = converter.group(members);
   }
-  if (body) groups.body = closed(converter.whole(body.schema));
+  if (body) groups.body = isBytes(body.contentType) ? { ...FILE } : closed(converter.whole(body.schema));
   const $defs = converter.finish();
 
   const required = Object.entries(groups)
@@ -67,10 +70,11 @@ class Converter {
   constructor(private readonly withheld: string[]) {}
 
   group(parameters: Parameter[]): JsonSchema {
-    const properties = parameters.map(({ name, schema, description }) => [
-      name,
-      this.whole({ ...recordOf(schema), ...(description && { description }) }),
-    ]);
+    // An object's fields may be written as parameters of their own, so it is closed as a body is.
+    const properties = parameters.map(({ name, schema, description, style }) => {
+      const copy = this.whole({ ...recordOf(schema), ...(description && { description }) });
+      return [name, copy.type === "object" && style !== "deepObject" ? closed(copy) : copy];
+    });
     const required = parameters.filter(({ isRequired }) => isRequired).map(({ name }) => name);
     return { type: "object", properties: Object.fromEntries(properties), required, additionalProperties: false };
   }
@@ -157,6 +161,7 @@ function plainKeywords(source: Source): JsonSchema {
     schema.enum = source.nullable === true ? [...new Set([...source.enum, null])] : source.enum;
   if (typeof source.pattern === "string" && isPattern(source.pattern)) schema.pattern = source.pattern;
   for (const keyword of COPIED) if (source[keyword] !== undefined) schema[keyword] = source[keyword];
+  if (isFile(source)) schema.contentEncoding = FILE.contentEncoding;
   // Not one of JSON Schema's formats, and the validator's pattern for it takes twice as long with each letter.
   if (source.format === "url") schema.format = "uri";
   for (const keyword of [...BOUNDS, ...SIZES])

@@ -1,6 +1,6 @@
 import type { Tier } from "../../../core/values/access.ts";
 import { listOf, textOf } from "./document.ts";
-import { type Field, phraseOf } from "./fields.ts";
+import { alternativesOf, type Field, phraseOf } from "./fields.ts";
 import { find, firstWord, type Meaning, verbPlaces } from "./meaning.ts";
 import * as words from "./vocabulary.ts";
 
@@ -98,7 +98,8 @@ function moneyIn({ subject, fields, endpoint }: Meaning, ordinary: Tier | undefi
   const top = fields.filter(({ parent }) => parent === "");
   if (word === undefined) {
     const reprices = ordinary === "update" && top.some(({ phrase }) => words.RECURRENCE_FIELD.test(phrase));
-    return words.PRICE_LISTS.test(subject) && !reprices ? undefined : top.find(isAmount)?.name;
+    const holdsPrices = words.PRICE_LISTS.test(subject) && !reprices;
+    return fields.find((field) => isBalance(field) || (!holdsPrices && words.AMOUNT_FIELD.test(field.phrase)))?.name;
   }
   const onlyDescribes = top.length > 0 && top.every(({ phrase }) => words.DESCRIPTIVE_FIELD.test(phrase));
   const isPlainEdit =
@@ -109,6 +110,10 @@ function moneyIn({ subject, fields, endpoint }: Meaning, ordinary: Tier | undefi
 
 function isAmount({ phrase, parent }: Field): boolean {
   return parent === "" && words.AMOUNT_FIELD.test(phrase);
+}
+
+function isBalance({ phrase, schema }: Field): boolean {
+  return schema.type !== "boolean" && schema.readOnly !== true && words.BALANCE_FIELD.test(phrase);
 }
 
 function dangerIn(meaning: Meaning, ordinary: Tier | undefined): string | undefined {
@@ -129,7 +134,7 @@ function dangerIn(meaning: Meaning, ordinary: Tier | undefined): string | undefi
   const control =
     find(words.ACCESS_CONTROL, subject) ??
     (tail === "access" ? tail : undefined) ??
-    fields.find(({ phrase, parent }) => parent === "" && words.ACCESS_FIELD.test(phrase))?.name;
+    fields.find(({ phrase }) => words.ACCESS_FIELD.test(phrase))?.name;
   if (control) return `it changes who may do what ("${control}")`;
   const share = routingFields(meaning).find(({ isRequired }) => isRequired);
   if (share) return `it says who gets a share of payments ("${share.name}")`;
@@ -139,14 +144,26 @@ function dangerIn(meaning: Meaning, ordinary: Tier | undefined): string | undefi
 
 /** Only a destructive operation may take these. */
 export function routingFields({ fields }: Meaning): Field[] {
-  return fields.filter(({ phrase, parent }) => parent === "" && words.ROUTING_FIELD.test(phrase));
+  return fields.filter(({ phrase }) => words.ROUTING_FIELD.test(phrase));
 }
 
-/** An update is as final as the most final thing that it can be told to do. */
-function finalChoiceIn({ name, phrase, parent, schema }: Field): string | undefined {
-  if (parent !== "") return undefined;
-  if (schema.type === "boolean") return /^(?:force|(?:is )?deleted?|purge|permanent)$/.test(phrase) ? name : undefined;
-  if (!/\b(?:status|state|action|op|operation|event)$/.test(phrase)) return undefined;
-  const choice = find(words.FINAL_STATES, ...listOf(schema.enum).map((value) => phraseOf(textOf(value))));
+/** A write is as final as the most final thing that it can be told to do, at any depth. */
+function finalChoiceIn({ name, phrase, schema }: Field): string | undefined {
+  const parts = alternativesOf(schema).flatMap((part) => [part, ...alternativesOf(part.items)]);
+  const prose = parts.map(({ description }) => textOf(description)).join(" ");
+  const warning = find(words.FINAL_PROSE, prose);
+  if (warning) return `${name}: ${warning}`;
+  if (parts.some(({ type }) => [type].flat().includes("boolean")))
+    return words.FINAL_FLAG.test(phrase) ? name : undefined;
+  if (!/\b(?:status|state|action|op|operation|event)(?: code)?$/.test(phrase)) return undefined;
+
+  const values = parts.flatMap((part) => [...listOf(part.enum), part.const]).map((value) => phraseOf(textOf(value)));
+  const isListed = values.some((value) => value !== "");
+  // A status with no list of values may have a final one. "State" is more often part of an address.
+  if (!isListed && /^(?:status|action|op|operation)$/.test(phrase) && schema.readOnly !== true)
+    return `${name}: any value`;
+  const choice = isListed
+    ? (find(words.FINAL_STATES, ...values) ?? find(words.FINAL_VERBS, ...values))
+    : find(words.FINAL_STATES, phraseOf(prose));
   return choice && `${name}: ${choice}`;
 }

@@ -42,9 +42,12 @@ export const FINAL_WHEN_VERBS =
   anyOf(`archive, close, merge, expire, trigger, dispatch, deploy, run, start, stop, kill, drop,
   clear, flush, block, ban, kick, lock, invite, resolve, release, restore, complete, reverse, force, import, sync, process`);
 export const FINAL_STATES = anyOf(`deleted?, cancel(?:l?ed)?, void(?:ed)?, refund(?:ed)?, terminated?, captured?, paid,
-  approved?, revoked?, sent, published`);
+  approved?, revoked?, sent, published, closed?, suspended, deactivated, erased, removed?, purged?, rejected, gdpr request`);
+/** A flag that deletes or ends something. */
+export const FINAL_FLAG =
+  /^(?:force|permanent|(?:is )?(?:deleted|closed|cancell?ed|voided)|(?:delete|purge|close|cancel|void|erase)\b.*)$/;
 export const FINAL_PROSE =
-  /\b(?:irreversibl[ey]|permanently|(?:cannot|can't|can not) be (?:undone|reversed|recovered)|(?:sends?|moves?|transfers?) (?:money|funds))\b/i;
+  /\b(?:irreversibl[ey]|permanently|for good|(?:cannot|can't|can not) be (?:undone|reversed|recovered)|(?:sends?|moves?|transfers?) (?:money|funds))\b/i;
 
 export const MONEY =
   anyOf(`(?:bulk )?charge, refund, transfer, pay, payment(?: \\w+)?, pay out, payroll, pay run, capture,
@@ -53,6 +56,8 @@ export const MONEY =
   split, sweep, balance, fund, funding, money, loan, repayment, donation, tip, cash out, conversion, swap, exchange, cheque,
   (?:over|pre) payment, gift card, voucher, journal`);
 export const AMOUNT_FIELD = anyOf(`amount, cent`);
+/** Writing one grants or takes money, even on a record that is no payment. */
+export const BALANCE_FIELD = /\b(?:balance|credit|credit limit)$/;
 /** These say who gets a share of later payments. */
 export const ROUTING_FIELD = anyOf(`split, sub account, application fee, transfer data`);
 /** A price with one of these is charged again and again, so changing it changes what people pay. */
@@ -71,7 +76,7 @@ export const UNSENT = anyOf(`template, draft, setting, preference`);
 export const ACCESS_CONTROL =
   anyOf(`permission, role, collaborator, member, membership, owner, ownership, admin, acl, grant,
   policy, protection, ruleset, firewall, (?:allow|white|black|block|deny) list, risk, visibility, access control, delegate, limit,
-  add user, (?:user|account|login) (?:e mail|user name)`);
+  add user, sca, authentication, authenticator, passkey, web authn, trusted device, (?:user|account|login) (?:e mail|user name)`);
 export const ACCESS_FIELD = /^(?:role|permission|scope|(?:is )?admin|owner|visibility)(?: id)?$/;
 /** These do whatever their body says. */
 export const OPEN_ENDED = anyOf(
@@ -97,9 +102,15 @@ export const MONEY_DESTINATIONS = anyOf(`(?:transfer )?recipient, beneficiary, p
   (?:external|bank|payout|settlement) account, payout method, withdrawal address`);
 export const URL_FIELD =
   /\b(?:web ?hook|hook|callback|notify|notification|ipn|postback|redirect|return|success|cancel|failure|forward|forwarding|destination|delivery|fallback|voice|sms|push) (?:url|uri|endpoint|email)$|\b(?:web ?hook|callback|forward(?: to)?)$/;
-export const BANK_ACCOUNT_FIELD = /\b(?:account number|iban|external account|bank account)$/;
+export const BANK_ACCOUNT_FIELD =
+  /\b(?:account number|iban|external account|bank account|bank(?:ing| account)? (?:detail|info|information)|routing number|sort code)$/;
+/** An account that is written into one of these stays there, and later payments go to it. */
+export const KEPT_RECORDS =
+  /\b(?:contact|customer|supplier|vendor|employee|user|profile|invoice|bill|quote|credit note|purchase order)$/;
 
-export const HOSTED_PAGES = anyOf(`checkout, portal, hosted (?:page|payment|session), payment (?:link|page), pay link,
+/** In `/checkout/orders`, "checkout" is only the product's name. */
+export const HOSTED_PAGES =
+  anyOf(`checkout(?! (?:order|payment|refund|transaction)), portal, hosted (?:page|payment|session), payment (?:link|page), pay link,
   (?:account|login|onboarding|manage|management|dashboard|file|share|sharing) (?:link|session|url),
   (?:public|signed|presigned|object) url`);
 export const LINK_PURPOSES = anyOf(

@@ -6,6 +6,8 @@ const fieldsOf = (names: string[]) => Object.fromEntries(names.map((name) => [na
 const takes = (...names: string[]) => ({ requestBody: json(objectOf(fieldsOf(names))) });
 const needs = (...names: string[]) => ({ requestBody: json(objectOf(fieldsOf(names), names)) });
 const gives = (...names: string[]) => ({ responses: { 200: json(objectOf(fieldsOf(names))) } });
+const listOf = (fields: object) => ({ type: "array", items: objectOf(fields) });
+const nests = (fields: object) => ({ requestBody: json(objectOf({ Items: listOf(fields) })) });
 
 // Synthetic, in the styles of several companies.
 test.each<[string, string, string, object?]>([
@@ -33,6 +35,21 @@ test.each<[string, string, string, object?]>([
   ["destructive", "POST /servers/{id}/actions", "Create an action"],
   ["destructive", "PUT /teams/{id}/members/{user}", "Add to a team"],
   ["destructive", "PATCH /cards/{id}", "", { requestBody: json(objectOf({ status: { enum: ["canceled"] } })) }],
+  ["update", "PUT /rates", "", nests({ Status: { enum: ["ACTIVE", "DRAFT"] }, state: TEXT, amount: TEXT })],
+  ["destructive", "PUT /rates", "", nests({ Status: { enum: ["ACTIVE", "DELETED"] } })],
+  ["destructive", "PUT /holders", "", nests({ status: { oneOf: [{ const: "active" }, { const: "closed" }] } })],
+  ["destructive", "PUT /holders", "", nests({ status: TEXT })],
+  ["destructive", "PUT /holders", "", nests({ mode: { description: "Locking cannot be undone." } })],
+  ["destructive", "PUT /holders", "", nests({ is_deleted: { type: "boolean" } })],
+  ["destructive", "PUT /holders", "", nests({ role: TEXT })],
+  ["destructive", "PUT /holders", "", nests({ amount: TEXT })],
+  ["destructive", "PATCH /notes/{id}", "", { requestBody: json(listOf({ op: { enum: ["add", "remove"] } })) }],
+  ["destructive", "POST /customers", "Create a customer", takes("name", "balance")],
+  ["destructive", "POST /devices/{id}/links", "Create a link to an authentication device"],
+  ["read", "GET /v2/checkout/orders/{id}", "Show order details", { operationId: "orders.get" }],
+  ["destructive", "POST /v2/checkout/orders/{id}/capture", "Capture payment for order"],
+  ["hosted_session", "GET /v1/checkout/sessions/{id}", ""],
+  ["hosted_session", "GET /v2/checkout/payment-links", ""],
   ["destructive", "POST /graphql", ""],
   ["destructive", "POST /widgets/{id}/frobnicate", ""],
   ["credentials", "GET /apiKeys", ""],
@@ -71,6 +88,26 @@ test("a field that the agent may not set is withheld, and the operation stays", 
     ["destructive", "api_key", "callback", "iban"],
   ]);
   expect(JSON.stringify(operations.map(({ inputSchema }) => inputSchema))).not.toMatch(/api_key|split|return|iban/);
+});
+
+test("a payment may name its other side's account, but never a contact's", async () => {
+  const Contact = objectOf({ Name: TEXT, BankAccountDetails: TEXT });
+  const requestBody = json({ ...objectOf({ amount: TEXT, iban: TEXT, Contact }), additionalProperties: true });
+  const catalog = buildCatalog(specOf({ "POST /payments": { requestBody }, "POST /invoices": { requestBody } }));
+  const { call, dispatch } = await gatewayOver({ catalog });
+  const send = async (operation: string, body: object) =>
+    (await call("run_destructive", { operation, input: { body } })).code;
+  for (const operation of ["post_payments", "post_invoices"]) {
+    for (const body of [
+      { Contact: { BankAccountDetails: "1" } },
+      { Contact: { bankaccountdetails: "1" } },
+      { "Contact[BankAccountDetails]": "1" },
+    ])
+      expect(await send(operation, body)).toBe("NOT_PERMITTED");
+  }
+  expect(await send("post_invoices", { iban: "1" })).toBe("NOT_PERMITTED");
+  expect(dispatch).not.toHaveBeenCalled();
+  expect(await send("post_payments", { iban: "1", Contact: { Name: "A" } })).toBeUndefined();
 });
 
 test("names are unique, and tags or paths become toolsets", () => {
@@ -144,14 +181,28 @@ describe("a specification", () => {
     expect(() => buildCatalog(given)).toThrow(message);
   });
 
-  test("with a huge schema is described in short, and still checked in full", async () => {
-    const wide = objectOf(fieldsOf(Array.from({ length: 2000 }, (_, index) => `field${index}`)));
-    const catalog = buildCatalog(specOf({ "POST /forms": { requestBody: json(objectOf({ name: TEXT, wide })) } }));
+  test("with a huge schema is described by what a call needs, and still checked in full", async () => {
+    const wide = objectOf(fieldsOf(Array.from({ length: 2000 }, (_, index) => `field${index}`)), ["field1999"]);
+    const line = { $ref: "#/components/schemas/Line" };
+    const Line = objectOf({ kind: { enum: ["a", "b"] }, parts: { type: "array", items: line } }, ["kind"]);
+    const body = objectOf({ extra: objectOf({ wide }), line, name: { ...TEXT, description: "Long. ".repeat(50) } });
+    const catalog = buildCatalog(
+      specOf({ "POST /forms": { requestBody: json(body) } }, { components: { schemas: { Line } } }),
+    );
     const { call } = await gatewayOver({ catalog });
     const { input_schema, note } = await call("describe_operation", { operation: "post_forms" });
-    expect(input_schema.properties.body.properties).toEqual({ name: TEXT, wide: { type: "object", required: [] } });
+    const shown = input_schema.properties.body.properties;
+    expect(JSON.stringify(input_schema).length).toBeLessThanOrEqual(30_000);
+    expect(input_schema.$defs[shown.line.$ref.split("/").at(-1)].properties).toMatchObject({
+      kind: { enum: ["a", "b"] },
+      parts: { type: "array" },
+    });
+    expect(shown.name.description).toContain("Long.");
+    expect(shown.extra.properties.wide.properties).toHaveProperty("field1999");
+    expect(shown.extra.properties.wide.properties).not.toHaveProperty("field1998");
     expect(note).toContain("too long");
-    const input = { body: { wide: { field7: 7 } } };
-    expect(await call("run_create", { operation: "post_forms", input })).toMatchObject({ field: "body.wide.field7" });
+    const input = { body: { extra: { wide: { field1998: 7, field1999: "" } } } };
+    const refusal = await call("run_create", { operation: "post_forms", input });
+    expect(refusal).toMatchObject({ field: "body.extra.wide.field1998" });
   });
 });

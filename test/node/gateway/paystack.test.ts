@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { buildCatalog } from "../../../gateway/library/index.ts";
 import { outsideData } from "../../outside-data.ts";
+import { score, TUNING } from "../../search/requests.ts";
 import { gatewayOver } from "./support.ts";
 
 // paystack.yaml is dist/paystack.yaml of PaystackOSS/openapi at 9678dea922 (MIT). It is not kept here.
@@ -55,6 +56,8 @@ test.skipIf(!FOLDER)("Paystack's operations can be found, described and called",
     const { items } = await call("search_operations", { query, limit: 5 });
     expect.soft(items, query).toContainEqual(expect.objectContaining({ operation }));
   }
+  const { hits, total, misses } = await score(TUNING.paystack, (input) => call("search_operations", input));
+  expect(hits / total, misses.join("\n")).toBeGreaterThanOrEqual(0.9);
   for (const { name: operation, tier } of catalog.operations) {
     expect(await call("describe_operation", { operation })).toMatchObject({ tier, input_schema: { type: "object" } });
     expect([undefined, "INVALID_ARGUMENT"], operation).toContain((await call(`run_${tier}`, { operation })).code);

@@ -52,12 +52,12 @@ export async function gatewayOver(options: Partial<GatewayOptions> = {}, who: Pa
       fetch: (url, init) => handler.fetch(new Request(url, init), { principal: { ...TRUSTED, ...who } }),
     }),
   );
+  const content = async (name: string, input: Record<string, unknown> = {}): Promise<any[]> =>
+    (await client.callTool({ name, arguments: input })).content;
   return {
     dispatch,
+    content,
     tools: async () => (await client.listTools()).tools.map(({ name }) => name),
-    call: async (name: string, input: Record<string, unknown> = {}) => {
-      const { content }: any = await client.callTool({ name, arguments: input });
-      return JSON.parse(content[0].text);
-    },
+    call: async (name: string, input: Record<string, unknown> = {}) => JSON.parse((await content(name, input))[0].text),
   };
 }
