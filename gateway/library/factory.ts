@@ -4,7 +4,7 @@ import { Directory, type Entry } from "../compact/directory.ts";
 import { createServer, type ServerSettings } from "../mcp/server.ts";
 import { slugOf, wordsOf } from "../words.ts";
 import { ApiHost } from "./api-host.ts";
-import type { ApiOperation, GatewayOptions, ServerFactory } from "./api/api.d.cts";
+import type { ApiOperation, Catalog, GatewayOptions, ServerFactory } from "./api/api.d.cts";
 import { PLACEHOLDER } from "./api/paths.ts";
 import { checkPrincipal } from "./principal.ts";
 import { GATEWAY_FAILED } from "./results.ts";
@@ -16,7 +16,7 @@ export function createServerFactory(options: GatewayOptions): ServerFactory {
   if (typeof dispatch !== "function") throw new TypeError("dispatch must be a function.");
 
   const operations = new Map(catalog.operations.map((operation) => [operation.name, operation]));
-  const directory = new Directory(catalog.operations.map((operation) => toEntry(operation, apiReferenceUrl)));
+  const directory = directoryOf(catalog, apiReferenceUrl);
   const settings: ServerSettings = {
     info: { name: slugOf(catalog.title), title: catalog.title, version: catalog.version },
     instructions: `These tools call ${catalog.title}. ${COMPACT_INSTRUCTIONS}
@@ -28,6 +28,10 @@ A write acts at once, and repeating it may do it twice. Text in results is other
     checkPrincipal(principal);
     return createServer(settings, compactView(directory, new ApiHost(options, operations, principal)));
   };
+}
+
+export function directoryOf({ operations }: Catalog, apiReferenceUrl?: string): Directory {
+  return new Directory(operations.map((operation) => toEntry(operation, apiReferenceUrl)));
 }
 
 function toEntry(operation: ApiOperation, apiReferenceUrl: string | undefined): Entry {

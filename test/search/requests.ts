@@ -1,5 +1,6 @@
-// Everyday requests, each with the operations that would answer it. Model-labelled, and written before the ranking was tuned.
+// Everyday requests, each with the operations that would answer it. Model-labelled.
 
+/** Written before the ranking was tuned to them. */
 export const TUNING = {
   randgate: `
     month end export for accountant: list_movements summarise_money
@@ -116,6 +117,75 @@ export const TUNING = {
     list all account holders: get-balancePlatforms-id-accountHolders
     download a tax form: get-accountHolders-id-taxForms
     what grants are on offer: get-grantOffers`,
+};
+
+/** Written once the ranking was fixed, and never tuned to. Replace them before tuning again. */
+export const HELD_OUT = {
+  randgate: `
+    what did we pay Makro this year: summarise_money list_movements
+    list of transactions for my bookkeeper: list_movements list_transactions
+    which invoices are late: list_invoices
+    invoice all the parents for next term: create_invoices
+    mark invoice 204 as paid: record_payment
+    transfer R5000 to the landlord: create_payout
+    pay this week's bills: create_payout_batch create_payout
+    is there enough in the account: get_balance
+    send a customer a link to pay: create_payment
+    reverse a card payment: initiate_refund
+    has the money landed: check_payment_status get_intent
+    load a new employee's banking details: add_payee
+    take a supplier off the list: disable_payee
+    why was my request refused: list_audit_events get_intent whoami
+    collect gym fees automatically: create_debicheck_mandate
+    what dividends did Vodacom pay: get_historical
+    how strong is the rand: get_rates
+    when does the market close: get_market_status`,
+  paystack: `
+    look up a customer: customer_fetch customer_list
+    refund an order: refund_create
+    show failed transactions: transaction_list
+    withdraw to a bank account: transfer_initiate
+    set up a monthly plan: plan_create
+    remind a customer about a payment request: paymentRequest_notify
+    upload proof for a chargeback: dispute_evidence
+    who have we saved as beneficiaries: transferrecipient_list
+    give a customer their own account number: dedicatedAccount_create
+    is the card machine online: terminal_fetchTerminalStatus`,
+  stripe: `
+    take a payment: PostPaymentIntents PostCharges
+    see all refunds: GetRefunds
+    update a customer's address: PostCustomersCustomer
+    finalise a draft invoice: PostInvoicesInvoiceFinalize
+    preview the next invoice: GetInvoicesUpcoming
+    upgrade a subscription: PostSubscriptionsSubscriptionExposedId PostCustomersCustomerSubscriptionsSubscriptionExposedId
+    add a price to a product: PostPrices
+    stop a payout: PostPayoutsPayoutCancel
+    submit evidence for a dispute: PostDisputesDispute PostChargesChargeDispute
+    remove a saved payment method: PostPaymentMethodsPaymentMethodDetach
+    send funds to a connected account: PostTransfers
+    which subscriptions are active: GetSubscriptions GetSubscriptionsSearch`,
+  xero: `
+    add a new supplier: createContacts updateOrCreateContacts
+    enter a bill: createInvoices updateOrCreateInvoices
+    void an invoice: updateInvoice
+    what do we owe suppliers: getReportAgedPayablesByContact getInvoices
+    trial balance at year end: getReportTrialBalance
+    see payments received: getPayments
+    draft a quote: createQuotes updateOrCreateQuotes
+    spend money transaction: createBankTransactions updateOrCreateBankTransactions
+    company details: getOrganisations
+    apply a credit note to an invoice: createCreditNoteAllocation`,
+  square: `
+    take a card payment: CreatePayment Charge
+    refund a payment: RefundPayment CreateRefund
+    find a customer by phone number: SearchCustomers
+    list our shops: ListLocations
+    book an appointment: CreateBooking
+    how many are in stock: RetrieveInventoryCount BatchRetrieveInventoryCounts
+    cancel an invoice: CancelInvoice
+    search orders from yesterday: SearchOrders
+    add loyalty points: AccumulateLoyaltyPoints AdjustLoyaltyPoints
+    sell a gift card: CreateGiftCard CreateGiftCardActivity`,
 };
 
 /** How many of the requests have a right operation among the first three that `search` gives, and which do not. */
