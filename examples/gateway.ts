@@ -27,7 +27,7 @@ paths:
 const notes = new Map<string, unknown>();
 const factory = createServerFactory({
   catalog,
-  // A real host calls its API here, with its own credentials.
+  // A real host uses createDispatch({ baseUrl, headers }) here, with its own credentials.
   dispatch({ name }, { pathParams, body }) {
     if (name === "delete_note") return { status: notes.delete(pathParams.id ?? "") ? 204 : 404 };
     if (name === "add_note") notes.set(randomUUID(), body);

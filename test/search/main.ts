@@ -25,8 +25,11 @@ for (const [set, requestsByApi] of Object.entries({ tuning: TUNING, "held out": 
       ? directoryOf(buildCatalog(readFileSync(file, "utf8")))
       : new Directory(Object.entries(CATALOG).map(([name, tool]) => ({ ...tool, name, details: () => ({}) })));
     const { hits, total, misses } = await score(requests, async ({ query, limit }) => ({
-      items: directory.search(query).slice(0, limit).map(({ name }) => ({ operation: name })),
+      items: directory
+        .search(query)
+        .slice(0, limit)
+        .map(({ name }) => ({ operation: name })),
     }));
-    console.log([`${set}, ${api}: ${hits} of ${total}`, ...misses].join("\n  "));
+    process.stdout.write(`${set}, ${api}: ${[`${hits} of ${total}`, ...misses].join("\n  ")}\n`);
   }
 }

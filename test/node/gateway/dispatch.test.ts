@@ -83,7 +83,9 @@ test("a parameter cannot add an item or a parameter that was not given", async (
   ];
   const { run, sent } = await apiWith("GET /notes/{id}", { parameters });
   expect(await run({ id: ["a,b"] })).toMatchObject({ field: "pathParams.id" });
-  expect(await run({ id: ["a"], range: { _method: "DELETE" } })).toMatchObject({ message: expect.stringContaining("_method") });
+  expect(await run({ id: ["a"], range: { _method: "DELETE" } })).toMatchObject({
+    message: expect.stringContaining("_method"),
+  });
   expect(await run({ id: ["", ""] })).toMatchObject({ field: "pathParams.id" });
   expect(sent).toEqual([]);
 });
