@@ -59,6 +59,7 @@ export const AUDIT_TYPES = [
   "payout_at_risk",
   "file_due",
   "file_downloaded",
+  "file_unstopped",
   "file_layout_changed",
   "debit_missing",
   "debit_doubled",

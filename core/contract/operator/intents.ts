@@ -29,6 +29,7 @@ export const NOTICE_REASONS = [
   "dropped",
   "at_risk",
   "file_due",
+  "file_unstopped",
   "debit_missing",
   "debit_doubled",
   "debit_differs",

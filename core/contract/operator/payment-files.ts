@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { freeText, plain } from "../../privacy/fields.ts";
-import { id, oneOf, text } from "../../vocabulary/inputs.ts";
+import { errorText, freeText, plain } from "../../privacy/fields.ts";
+import { day, id, oneOf, text } from "../../vocabulary/inputs.ts";
 import { intentResult } from "../../vocabulary/intent.ts";
 import { FILE_COLUMNS, FILE_FORMATS, type FileColumn, MOST_FILE_COLUMNS } from "../../vocabulary/payment-file.ts";
 import { MAX_BATCH_LINES } from "../tools/payouts.ts";
@@ -45,7 +45,11 @@ export const paymentFileActions = {
           .refine((row) => HEADINGS.test(row), "must be plain words with commas between them")
           .optional(),
       })
-      .refine(canPay, { path: ["columns"], error: "must have the payee's account number and the amount" }),
+      .refine(canPay, { path: ["columns"], error: "must have the payee's account number and the amount" })
+      .refine(({ columns, headings }) => !columns || !headings || headings.split(",").length === columns.length, {
+        path: ["headings"],
+        error: "must have one heading for each column",
+      }),
     output: layout,
   },
   get_files: {
@@ -58,7 +62,7 @@ export const paymentFileActions = {
       format: z.enum(FILE_FORMATS),
       next: z.object({ date: plain, count: z.number(), amount_zar: plain }).optional(),
       /** Why there is no next one yet, although some lines wait. */
-      why_not_yet: plain.optional(),
+      why_not_yet: errorText.optional(),
       files: z.array(
         z.object({
           file_id: plain,
@@ -80,9 +84,9 @@ export const paymentFileActions = {
     route: "POST /intents/:intent_id/file",
     fileOut: true,
     description:
-      "Sends what is approved and ready [by file](own-bank.md), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`.",
+      "Sends what is approved and ready [by file](own-bank.md), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`. With `date`, it gives no other day's file.",
     authority: "act",
-    input: oneIntent.extend({ file_id: id.optional() }),
+    input: oneIntent.extend({ file_id: id.optional(), date: day.optional() }),
     // Whole accounts, as `reveal_accounts` has.
     output: z.object({
       file: plain,

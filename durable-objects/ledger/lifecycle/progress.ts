@@ -43,6 +43,8 @@ export function progressOf(context: Lifecycle, group: Intent): IntentResult["pro
   return [...Map.groupBy(counted, (line) => stepOf(context, line))].map(([outcome, lines]) => ({
     outcome,
     count: lines.length,
-    amount_zar: toRands(sumCents(lines)),
+    amount_zar: toRands(
+      sumCents(lines.map((line) => ({ amountCents: recordOf(context, line)?.amountCents ?? line.amountCents }))),
+    ),
   }));
 }

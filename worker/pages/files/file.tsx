@@ -20,6 +20,10 @@ export const SECTION = "/runs";
 export type Files = ActionOutput<"get_files">;
 export type OpenLine = Files["files"][number]["open"][number];
 
+export function openLinesOf({ files }: Files, fileId: string): OpenLine[] {
+  return files.find(({ file_id }) => file_id === fileId)?.open ?? [];
+}
+
 export function describeLine({ name, amount_zar }: { name: string; amount_zar: string }): string {
   return `${displayAmount(amount_zar)} to “${name}”`;
 }
@@ -97,6 +101,7 @@ export async function showFiles(c: RequestContext, intent_id: string): Promise<R
       ))}
       {next && may(view, "act") && (
         <Form action={pathTo(view, filePath(files.intent_id))}>
+          <input type="hidden" name="date" value={next.date} />
           <dl class="card">
             <Fact
               label="To pay"
@@ -118,13 +123,21 @@ export async function showFiles(c: RequestContext, intent_id: string): Promise<R
   ));
 }
 
-export async function askToGetAgain(c: RequestContext, intent_id: string): Promise<Response> {
+export async function askToGetAgain(c: RequestContext, intent_id: string, fileId: string): Promise<Response> {
+  const files = await operate(c, "get_files", { intent_id });
+  if (files.status !== "ok") return showRefusal(c, files);
+  const doubtful = openLinesOf(files, fileId).filter(({ debits }) => debits.length > 0);
   return showQuestion(c, {
     title: "Get it again?",
     section: SECTION,
     consequences: [
       "If your bank has the first one, importing this one pays everybody twice. Look there first.",
       "It leaves out what a statement has shown as paid. The download is recorded.",
+      ...(doubtful.length > 0
+        ? [
+            `Careful: the statement has a debit that may have paid ${counted(doubtful.length, "payout")} in it. Go back and say so first.`,
+          ]
+        : []),
     ],
     canBeRedone: true,
     yes: "Get it again",

@@ -8,12 +8,12 @@ import { filePath, requestPath } from "../parts/intent-rows.tsx";
 import { showQuestion } from "../parts/question.tsx";
 import { showRefusal } from "../parts/render.tsx";
 import { operate } from "../parts/visit.ts";
-import { describeLine, SECTION } from "./file.tsx";
+import { describeLine, openLinesOf, SECTION } from "./file.tsx";
 
 export async function askToWithdraw(c: RequestContext, intent_id: string, fileId: string): Promise<Response> {
   const files = await operate(c, "get_files", { intent_id });
   if (files.status !== "ok") return showRefusal(c, files);
-  const open = files.files.find(({ file_id }) => file_id === fileId)?.open ?? [];
+  const open = openLinesOf(files, fileId);
   if (open.length === 0) return goTo(c, filePath(intent_id));
   return showQuestion(c, {
     title: "Which were never paid?",

@@ -27,7 +27,7 @@ export const DisabledPayees: FC<{ view: View; payees: Inbox["disabled_payees"] }
       <Form action={pathTo(view, "/disabled-payees")}>
         <h3>Payees that an agent disabled ({payees.length})</h3>
         <div class="card">
-          <p>Nothing is paid to them until you decide. Ask the agent why, if you do not know.</p>
+          <p>Randgate sends nothing to them until you decide. Ask the agent why, if you do not know.</p>
           <SelectAll name="payee_ids" count={payees.length} />
           {payees.map((payee) => (
             <Choice

@@ -22,11 +22,13 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   not_received: EXPLANATIONS.not_received,
   paid_again: "The link was paid more than once. You may owe a refund.",
   overruled:
-    "The payment provider overruled what was recorded. If you asked for it again, or counted on it, check whether it was paid twice or not at all.",
+    "The payment provider or a bank statement overruled what was recorded. If you asked for it again, or counted on it, check whether it was paid twice or not at all.",
   lapsed: "It expired without being sent. If you still want it, ask for it again.",
-  dropped: "Cancelled before it was paid. If you still want it, ask for it again.",
+  dropped: "Cancelled before it was paid. If it is still owed, ask for it again.",
   at_risk: "As things stand, this will not go on its day.",
   file_due: "It is approved, and nothing moves until you pay it at your bank.",
+  file_unstopped:
+    "Its file has been downloaded, so Randgate cannot stop it. If it must not be paid, cancel it at your bank, and then withdraw it here.",
   debit_missing: "No bank statement has shown this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
@@ -39,7 +41,7 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const paymentId = preview.payment_id ?? result?.payment_id;
   if (operation === "create_payout" && hasEndedUnpaid) return ["Pay again", payAgainPath(intent)];
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
-  if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs"))
+  if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs" || why === "file_unstopped"))
     return ["See what to do", filePath(intent_id)];
   return paymentId ? ["See the payment", paymentPath(paymentId)] : ["See what to do", requestPath(intent_id)];
 }

@@ -45,6 +45,7 @@ const HEADINGS: Partial<Record<AuditType, string>> = {
   payout_at_risk: "Will not go as things stand",
   file_due: "Payment file ready",
   file_downloaded: "Payment file downloaded",
+  file_unstopped: "Can be stopped only at the bank",
   file_layout_changed: "Payment file's layout changed",
   debit_missing: "Not on the bank statement",
   debit_doubled: "Twice on the bank statement",

@@ -26,6 +26,8 @@ const WHAT_SENDING_DOES: Partial<Record<IntentKindName, string>> = {
   add_payee: "“Approve and send” adds this account. It pays nothing.",
 };
 
+const NOT_YET_FILED = new Set(["pending_approval", "approved", "scheduled", "cooling_off"]);
+
 const SENDING_NOW = "Randgate is sending it now.";
 
 export const EXPLANATIONS: Partial<Record<MoneyOutcome, string>> = {
@@ -112,9 +114,12 @@ function whatBecameOf({
 
 /** Randgate moves nothing at the business's own bank. */
 function whatTheFileNeeds(intent: IntentResult): string | undefined {
-  const { outcome, preview, waits_until } = intent;
-  if (outcome === "on_its_way")
-    return "Its file has been downloaded. It counts as paid once you add a bank statement that shows it.";
+  const { outcome, preview, waits_until, progress } = intent;
+  if (outcome === "on_its_way") {
+    const isPartly = progress?.some((step) => NOT_YET_FILED.has(step.outcome));
+    const lead = isPartly ? "Only part of this is in a file: the rest needs another." : "Its file has been downloaded.";
+    return `${lead} It counts as paid once you add a bank statement that shows it.`;
+  }
   if (outcome !== "approved" && outcome !== "scheduled") return undefined;
   const when = isForLater(preview)
     ? ` ${describePayDays(preview)}`

@@ -61,7 +61,10 @@ export async function showUpcoming(c: RequestContext): Promise<Response> {
       {days.length === 0 ? (
         <p class="card empty">Nothing is waiting to leave.</p>
       ) : (
-        <p>The sums have what still waits for approval, but no repeat that has yet to be asked for.</p>
+        <p>
+          The sums have what still waits for approval, and what is in a file for that day, but no repeat that has yet to
+          be asked for.
+        </p>
       )}
       {days.map((day) => (
         <Day visit={view} day={day} />

@@ -22,6 +22,12 @@ export async function showRepeatForm(c: RequestContext, intent_id: string): Prom
         A few days before each date, Randgate asks for the same amounts, to the same payees, also any that failed this
         time. Each time needs its own approval, unless a standing approval covers it.
       </p>
+      {intent.preview.last_pay_on && (
+        <p class="notice warn">
+          Its payouts are for several days, but a repeat pays them all on one. To keep their days, repeat each from its
+          own page.
+        </p>
+      )}
       <Choices
         type="radio"
         label="How often"

@@ -30,6 +30,7 @@ const BY_TYPE: Partial<Record<AuditType, NoticeReason>> = {
   intent_expired: "lapsed",
   payout_at_risk: "at_risk",
   file_due: "file_due",
+  file_unstopped: "file_unstopped",
   debit_missing: "debit_missing",
   debit_doubled: "debit_doubled",
   debit_differs: "debit_differs",
@@ -77,7 +78,7 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   if (type === "intent_executed") removeMadeGood(context, intentId);
   const [why, standing] = [reasonIn(context, entry), allNotices(context).get(intentId)];
   if (why === standing?.why || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
-  if (why === "debit_missing" && standing?.why === "debit_differs") return;
+  if ((why === "debit_missing" || why === "file_unstopped") && standing?.why === "debit_differs") return;
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;
 
@@ -87,7 +88,7 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
     intentId,
     shownId: batchId ?? intentId,
     why,
-    detail: why === "at_risk" || why.startsWith("debit_") ? (entry.detail ?? null) : null,
+    detail: why === "at_risk" || why === "file_unstopped" || why.startsWith("debit_") ? (entry.detail ?? null) : null,
   };
   context.db.insert(notices).values(notice).run();
   allNotices(context).set(intentId, notice);

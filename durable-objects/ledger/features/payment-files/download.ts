@@ -1,14 +1,12 @@
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { CELLS, type FileLine, writePaymentFile } from "../../../../core/payouts/payment-file.ts";
-import { sastDay } from "../../../../core/values/calendar.ts";
+import { displayDate, displayDay, sastDay } from "../../../../core/values/calendar.ts";
 import { newId, sha256Hex } from "../../../../core/values/credentials.ts";
 import { later } from "../../../../core/values/days.ts";
-import { sumCents, toRands } from "../../../../core/values/money.ts";
+import { displayRands, sumCents, toRands } from "../../../../core/values/money.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { unsealAccount } from "../../kernel/account-numbers.ts";
 import { appendEntry } from "../../kernel/chain.ts";
-import { refuseIfFrozen } from "../../kernel/policy.ts";
-import { railDigest } from "../../kernel/rails.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { conclude } from "../../lifecycle/conclude.ts";
 import { sendOf } from "../../lifecycle/due.ts";
@@ -19,11 +17,12 @@ import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { linesOf, loadIntent } from "../../lifecycle/store.ts";
 import { expireLapsedIntents } from "../../lifecycle/transitions.ts";
-import { mainAccount, ownBankAccount } from "../business/index.ts";
-import { findPayee, type PayoutTerms } from "../payouts/index.ts";
-import { newCode } from "./codes.ts";
+import { mainAccount } from "../business/index.ts";
+import { findPayee, type PayoutTerms, refuseIfPayeeIsOff } from "../payouts/index.ts";
+import { codesIn, newCode } from "./codes.ts";
+import { possibleDebits } from "./debits.ts";
 import { watchForDebits } from "./missing.ts";
-import { findWhole, nextLines, refuseIfUnpayable } from "./next.ts";
+import { findWhole, nextLines, refuseIfStopped, refuseIfUndated, refuseIfUnpayable } from "./next.ts";
 import type { FileRow } from "./schema.ts";
 import { type Filed, fileLayout, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
 
@@ -31,6 +30,9 @@ import { type Filed, fileLayout, filesOf, isOpen, linesIn, saveFile } from "./st
 
 const AGAIN = "This was downloaded before. If that file was imported, importing this one pays everybody twice.";
 
+const WITHDRAW = "To get the file without that line, first withdraw it with “It was never paid”.";
+
+type Input = ActionInput<"download_file">;
 type Download = ActionOutput<"download_file">;
 
 class Stopped extends Error {
@@ -45,15 +47,11 @@ function orStop<Value>(outcome: Value | Refusal): Value {
   return outcome;
 }
 
-export function downloadFile(
-  context: Lifecycle,
-  caller: Caller,
-  input: ActionInput<"download_file">,
-): Download | Refusal {
+export function downloadFile(context: Lifecycle, caller: Caller, input: Input): Download | Refusal {
   expireLapsedIntents(context);
   const whole = findWhole(context, caller, input.intent_id);
   if (whole instanceof Refusal) return whole;
-  const refusal = refuseIfFrozen(context) ?? refuseIfAccountChanged(context, whole);
+  const refusal = refuseIfStopped(context, whole);
   if (refusal) return refusal;
   if (whole.state === "pending_approval") return new Refusal("APPROVAL_REQUIRED", undefined, { intent_id: whole.id });
   // The new payees of a run start their wait even if there is no file yet.
@@ -61,19 +59,12 @@ export function downloadFile(
   if (unstarted) return unstarted;
   try {
     return context.transact(() =>
-      write(context, caller, orStop(chooseFile(context, caller, loadIntent(context, whole.id), input.file_id))),
+      write(context, caller, orStop(chooseFile(context, caller, loadIntent(context, whole.id), input))),
     );
   } catch (error) {
     if (error instanceof Stopped) return error.refusal;
     throw error;
   }
-}
-
-function refuseIfAccountChanged(context: Lifecycle, { id, railDigest: digest }: Intent): Refusal | undefined {
-  const message = "This was approved for another of the business's accounts. Reject it, and ask for it again.";
-  return railDigest(context, ownBankAccount(context) ?? "") === digest
-    ? undefined
-    : new Refusal("RAIL_CHANGED", message, { intent_id: id });
 }
 
 /** What the alarm would do within moments. */
@@ -86,17 +77,35 @@ function start(context: Lifecycle, caller: Caller, whole: Intent): Refusal | und
   return undefined;
 }
 
-function chooseFile(context: Lifecycle, caller: Caller, whole: Intent, fileId: string | undefined): FileRow | Refusal {
-  const next = fileId === undefined ? nextLines(context, whole) : undefined;
+/** With a `date`, a form that is sent twice gives the same file again, and not the next day's. */
+function chooseFile(context: Lifecycle, caller: Caller, whole: Intent, { file_id, date }: Input): FileRow | Refusal {
+  const next = file_id === undefined ? nextLines(context, whole) : undefined;
   if (next instanceof Refusal) return next;
-  if (next) return send(context, caller, whole, next);
+  if (next && (date ?? next.day) === next.day) return send(context, caller, whole, next);
   const earlier = filesOf(context, whole.id).findLast(
-    (file) => (fileId ?? file.id) === file.id && linesIn(context, file).some(isOpen),
+    (file) =>
+      (file_id ?? file.id) === file.id && (date ?? file.day) === file.day && linesIn(context, file).some(isOpen),
   );
-  return (
-    earlier ??
-    new Refusal("WRONG_STATE", "Nothing in this is still to be paid, so there is no file.", { intent_id: whole.id })
-  );
+  if (earlier) return refuseToGiveAgain(context, earlier) ?? earlier;
+  const message = next
+    ? `The next file is for ${displayDate(next.day)}. Look at it before you make it.`
+    : "Nothing in this is still to be paid, so there is no file.";
+  return new Refusal("WRONG_STATE", message, { intent_id: whole.id });
+}
+
+function refuseToGiveAgain(context: Lifecycle, file: FileRow): Refusal | undefined {
+  const debitsOf = possibleDebits(context, file);
+  for (const line of linesIn(context, file).filter(isOpen)) {
+    const { record, intent } = line;
+    const debit = debitsOf(line).find(({ reference }) => codesIn(reference).includes(record.id));
+    if (debit) {
+      const message = `The statement's debit of ${displayRands(-debit.amountCents)} on ${displayDay(debit.atMs)} has the reference of a line in this file, which would be paid twice. First say that it is that payout, on the file's page. ${WITHDRAW}`;
+      return new Refusal("WRONG_STATE", message, { intent_id: intent.id });
+    }
+    const refusal = refuseIfPayeeIsOff(context, intent, WITHDRAW) ?? refuseIfUnpayable(context, intent);
+    if (refusal) return refusal;
+  }
+  return refuseIfUndated(context, file.day);
 }
 
 function send(
@@ -125,7 +134,6 @@ function send(
 
 function asLine(context: Lifecycle, { record, intent }: Filed): FileLine {
   const { payeeId, amountCents, reference } = termsAsGiven(context, intent) as PayoutTerms;
-  orStop(refuseIfUnpayable(context, intent));
   const account = unsealAccount(context, findPayee(context, payeeId)?.sealed);
   if (!account) throw new Error("The payee has no account");
   return { ...account, amountCents, reference, code: record.id };

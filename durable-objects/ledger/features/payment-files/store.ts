@@ -1,6 +1,7 @@
 import { and, eq, gte, lte, sql } from "drizzle-orm";
 import type { ActionInput } from "../../../../core/contract/operator/actions.ts";
 import { usualLayoutAt } from "../../../../core/payouts/payment-file.ts";
+import { sastDay } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import type { FileLayout } from "../../../../core/vocabulary/payment-file.ts";
 import { appendEntry } from "../../kernel/chain.ts";
@@ -64,6 +65,17 @@ export function filesDated({ db }: Kernel, from: string, to: string): FileRow[] 
     .where(and(gte(paymentFiles.day, from), lte(paymentFiles.day, to)))
     .orderBy(paymentFiles.day)
     .all();
+}
+
+/** The payouts that are in a file for today or later, and on no statement: the bank may still have to pay them. */
+export function filedAhead(context: Lifecycle): Intent[] {
+  return context.db
+    .select()
+    .from(paymentFiles)
+    .where(gte(paymentFiles.day, sastDay(context.clock())))
+    .all()
+    .flatMap((file) => linesIn(context, file).filter(isOpen))
+    .map(({ intent }) => intent);
 }
 
 export function saveFile({ db }: Kernel, file: FileRow): FileRow {

@@ -7,12 +7,14 @@ import { displayDate, sastDay } from "../../../../core/values/calendar.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayRands, toCents } from "../../../../core/values/money.ts";
 import type { Settled } from "../../../../core/vocabulary/intent.ts";
+import { describePayee } from "../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailPayout } from "../../../../providers/rails/contract/payouts.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
 import type { Draft, Outcome, ProposalInput, RailKind } from "../../lifecycle/kind.ts";
 import { statementReference } from "../../lifecycle/references.ts";
+import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
 import { type FloatRead, floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
@@ -85,6 +87,15 @@ export function payableNow(context: Lifecycle, payeeId: string, byMs = 0): Payee
   if (!payee) return noSuchPayee();
   const hasCooledOff = payableFromMs(context, payee.approvedAtMs) <= byMs;
   return refuseIfNotActive(payee) ?? (hasCooledOff ? undefined : refuseIfCoolingOff(context, payee)) ?? payee;
+}
+
+/** It names the payee, since a run or a file has many. */
+export function refuseIfPayeeIsOff(context: Lifecycle, { subjectId }: Intent, wayOn: string): Refusal | undefined {
+  const payee = findPayee(context, subjectId ?? "");
+  if (!payee || payee.status === "active") return undefined;
+  const enable = payee.status === "disabled" ? " You can enable them under Payees." : "";
+  const message = `${describePayee(outlinePayee(payee))} has been ${payee.status}.${enable} ${wayOn}`;
+  return new Refusal("PAYEE_NOT_ACTIVE", maskErrorText(message, context.known));
 }
 
 function dayWarnings(context: Lifecycle, asked: string | undefined, pay_on: string | undefined): string[] {

@@ -64,26 +64,7 @@ function heldCents(context: Lifecycle, rail: RailName): number {
   );
 }
 
-/** The earliest first. */
-export function upcomingDays(context: Lifecycle): OutputOf<"get_balance">["upcoming"] {
-  const neededCents = new Map<string, number>();
-  const groups = Map.groupBy(waitingToLeave(context), (intent) => `${dayOf(context, intent)} ${intent.rail}`);
-  return [...groups]
-    .toSorted(([a], [b]) => a.localeCompare(b))
-    .map(([key, leaving]) => {
-      const [date, rail] = key.split(" ") as [string, AnyRail];
-      neededCents.set(rail, (neededCents.get(rail) ?? 0) + sumCents(leaving));
-      return {
-        date,
-        rail,
-        count: leaving.length,
-        amount_zar: toRands(sumCents(leaving)),
-        needed_zar: toRands(neededCents.get(rail) ?? 0),
-      };
-    });
-}
-
-export async function getBalance(context: Lifecycle): Promise<OutputOf<"get_balance"> | Refusal> {
+export async function readBalance(context: Lifecycle): Promise<Omit<OutputOf<"get_balance">, "upcoming"> | Refusal> {
   const route = payoutRoute(context);
   if (route instanceof Refusal) return route;
   const read = route.rail && (await payoutsOf(route.rail).readFloat());
@@ -94,7 +75,6 @@ export async function getBalance(context: Lifecycle): Promise<OutputOf<"get_bala
     current_zar: float && toRands(float.currentCents),
     as_of: float && isoTime(float.updatedAtMs),
     held_zar: toRands(route.rail ? heldCents(context, route.rail.name) : 0),
-    upcoming: upcomingDays(context),
   };
 }
 

@@ -4,7 +4,6 @@ import { addPayee } from "./add-payee.ts";
 import { cancelPayout } from "./cancel.ts";
 import { createPayoutBatch } from "./create-payout-batch.ts";
 import { createPayout } from "./create-payout.ts";
-import { getBalance } from "./float.ts";
 import {
   disablePayee,
   enablePayee,
@@ -23,8 +22,8 @@ import { redirectPayouts } from "./runs/redirect.ts";
 
 export { alsoSends } from "./payees/claims.ts";
 export { accountsOfPayee, disabledByAgents, findPayee, outlinePayee } from "./payees/store.ts";
-export { payableNow, type PayoutTerms } from "./create-payout.ts";
-export { shortByCents, upcomingDays, waitingToLeave } from "./float.ts";
+export { payableNow, type PayoutTerms, refuseIfPayeeIsOff } from "./create-payout.ts";
+export { readBalance, shortByCents, waitingToLeave } from "./float.ts";
 export { payoutList } from "./read.ts";
 export { viewRemittance } from "./remittance.ts";
 export { runImporter } from "./runs/importer.ts";
@@ -33,7 +32,6 @@ export const payoutsFeature = {
   kinds: { add_payee: addPayee, create_payout: createPayout, create_payout_batch: createPayoutBatch },
   agentHandlers: {
     list_payees: (context, _, input) => listPayees(context, input),
-    get_balance: getBalance,
     add_payee: proposePayee,
     disable_payee: disablePayee,
   },
@@ -48,7 +46,6 @@ export const payoutsFeature = {
     erase_payee: erasePayee,
     lift_retirement: liftRetirement,
     reveal_accounts: (context, _, input) => revealAccounts(context, input),
-    get_balance: getBalance,
     get_lines: getLines,
     redirect_payouts: redirectPayouts,
     cancel_payout: cancelPayout,

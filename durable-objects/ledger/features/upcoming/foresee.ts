@@ -11,18 +11,27 @@ import { refuseIfOverLimit } from "../../lifecycle/limits.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { intentsAbout, loadIntent, waitingIntents } from "../../lifecycle/store.ts";
-import { payableNow, shortByCents } from "../payouts/index.ts";
+import { filedAhead, refuseIfAccountChanged } from "../payment-files/index.ts";
+import { payableNow, shortByCents, waitingToLeave } from "../payouts/index.ts";
 
-// On the day before, and when its payee changes, the owner is told of what would stop a payout, while there is time to put it right.
+// On the day before, and when its payee or the paying account changes, the owner is told of what would stop a payout, while there is
+// time to put it right. They are also told of a payout that they have tried to stop, and whose file the bank may have.
 
 export const FORESEE = "foresee_day";
 
 export const FORESEE_PAYEE = "foresee_payee";
 
-export function bookForesight(context: Kernel, { type, operation, intent_id = "", payee_id }: AuditEntry): void {
+export const FORESEE_ACCOUNT = "foresee_account";
+
+export const FORESEE_FREEZE = "foresee_freeze";
+
+export function bookForesight(context: Kernel, entry: AuditEntry): void {
+  const { type, operation, intent_id = "", payee_id, policy, preview_digest } = entry;
   const book = (task: string, subject: string | undefined, atMs = 0): void => {
     if (subject) context.schedule.add({ task, subject, lane: FORESEE }, Math.max(context.clock(), atMs));
   };
+  if (type === "policy_changed" && policy?.frozen) book(FORESEE_FREEZE, type);
+  if (type === "business_changed" && preview_digest) book(FORESEE_ACCOUNT, type);
   if (type === "payee_disabled" || type === "payee_erased") book(FORESEE_PAYEE, payee_id);
   if (type === "intent_executed" && operation === "add_payee")
     book(FORESEE_PAYEE, loadIntent(context, intent_id).preview.replaces?.payee_id);
@@ -32,10 +41,10 @@ export function bookForesight(context: Kernel, { type, operation, intent_id = ""
   }
 }
 
-function warn(context: Lifecycle, { id, preview }: Intent, detail: string | undefined): void {
+function warn(context: Lifecycle, { id, state, preview }: Intent, detail: string | undefined): void {
   if (detail)
     appendEntry(context, {
-      type: "payout_at_risk",
+      type: state === "executed" ? "file_unstopped" : "payout_at_risk",
       actor: SYSTEM,
       intent_id: id,
       amount_zar: preview.amount_zar,
@@ -48,6 +57,25 @@ export async function foreseePayee(context: Lifecycle, payeeId: string): Promise
     for (const payout of intentsAbout(context, payeeId))
       if (payout.state === "approved" && dueAtMs(payout) > context.clock())
         warn(context, payout, whyNot(context, payout));
+    const payee = payableNow(context, payeeId);
+    if (payee instanceof Refusal)
+      for (const payout of filedAhead(context)) if (payout.subjectId === payeeId) warn(context, payout, payee.message);
+  });
+  return true;
+}
+
+export async function foreseeFreeze(context: Lifecycle): Promise<boolean> {
+  context.transact(() => {
+    if (refuseIfFrozen(context))
+      for (const payout of filedAhead(context)) warn(context, payout, "Randgate was frozen.");
+  });
+  return true;
+}
+
+export async function foreseeAccount(context: Lifecycle): Promise<boolean> {
+  context.transact(() => {
+    for (const payout of waitingToLeave(context))
+      if (payout.state === "approved") warn(context, payout, refuseIfAccountChanged(context, payout)?.message);
   });
   return true;
 }
@@ -56,7 +84,12 @@ function whyNot(context: Lifecycle, payout: Intent): string | undefined {
   const payee = payableNow(context, payout.subjectId ?? "", dueAtMs(payout));
   // A run's new payee may not have been added yet.
   const ofPayee = payee instanceof Refusal && payee.code !== "NOT_FOUND" ? payee : undefined;
-  return (refuseIfFrozen(context) ?? ofPayee ?? refuseIfOverLimit(context, payout))?.message;
+  return (
+    refuseIfFrozen(context) ??
+    refuseIfAccountChanged(context, payout) ??
+    ofPayee ??
+    refuseIfOverLimit(context, payout)
+  )?.message;
 }
 
 export async function foresee(context: Lifecycle, day: string): Promise<boolean> {

@@ -1,18 +1,21 @@
-import type { ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { HOUR_MS, MINUTE_MS } from "../../../../core/values/calendar.ts";
-import type { Caller } from "../../kernel/services.ts";
-import { dayOf } from "../../lifecycle/days.ts";
-import type { Lifecycle } from "../../lifecycle/services.ts";
-import { loadIntent } from "../../lifecycle/store.ts";
 import type { Feature } from "../feature.ts";
-import { outlineIntent } from "../intents/index.ts";
-import { upcomingDays, waitingToLeave } from "../payouts/index.ts";
-import { bookForesight, FORESEE, foresee, FORESEE_PAYEE, foreseePayee } from "./foresee.ts";
+import { getBalance, getUpcoming } from "./days.ts";
+import {
+  bookForesight,
+  FORESEE,
+  foresee,
+  FORESEE_ACCOUNT,
+  foreseeAccount,
+  FORESEE_FREEZE,
+  foreseeFreeze,
+  FORESEE_PAYEE,
+  foreseePayee,
+} from "./foresee.ts";
 import {
   claimsOfRepeat,
   createRepeat,
   dismissRepeatProblem,
-  listRepeats,
   PROPOSE_REPEAT,
   proposeRepeat,
   stopRepeat,
@@ -20,26 +23,11 @@ import {
 
 export { isTurnOfRepeat, refusedRepeatCount } from "./repeats.ts";
 
-const MOST_SHOWN_OF_A_DAY = 25;
-
-/** A run stands for its lines. */
-function getUpcoming(context: Lifecycle, caller: Caller): ActionOutput<"get_upcoming"> {
-  const leaving = Map.groupBy(waitingToLeave(context), (intent) => `${dayOf(context, intent)} ${intent.rail}`);
-  return {
-    days: upcomingDays(context).map((day) => {
-      const ids = new Set(leaving.get(`${day.date} ${day.rail}`)?.map(({ id, batchId }) => batchId ?? id));
-      const items = [...ids]
-        .slice(0, MOST_SHOWN_OF_A_DAY)
-        .map((id) => outlineIntent(context, caller, loadIntent(context, id)));
-      return { ...day, items };
-    }),
-    repeats: listRepeats(context),
-  };
-}
-
 /** What leaves on a later day, and what repeats. */
 export const upcomingFeature = {
+  agentHandlers: { get_balance: getBalance },
   operatorHandlers: {
+    get_balance: getBalance,
     get_upcoming: getUpcoming,
     create_repeat: createRepeat,
     dismiss_repeat_problem: dismissRepeatProblem,
@@ -49,6 +37,8 @@ export const upcomingFeature = {
   tasks: {
     [FORESEE]: { run: foresee, backoffMs: [HOUR_MS] },
     [FORESEE_PAYEE]: { run: foreseePayee, backoffMs: [HOUR_MS] },
+    [FORESEE_ACCOUNT]: { run: foreseeAccount, backoffMs: [HOUR_MS] },
+    [FORESEE_FREEZE]: { run: foreseeFreeze, backoffMs: [HOUR_MS] },
     [PROPOSE_REPEAT]: { run: proposeRepeat, backoffMs: [MINUTE_MS, HOUR_MS] },
   },
   chainReaders: { bookForesight },

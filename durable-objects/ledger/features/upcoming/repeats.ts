@@ -23,6 +23,7 @@ import { referencesAsGiven } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findIntent, linesOf, loadIntent } from "../../lifecycle/store.ts";
+import { refuseIfPayeeIsOff } from "../payouts/index.ts";
 import { type Repeat, repeats } from "./schema.ts";
 
 export const PROPOSE_REPEAT = "propose_repeat";
@@ -33,6 +34,7 @@ const PROPOSED_AHEAD_MS = 4 * DAY_MS - 8 * HOUR_MS;
 const TURNS_THAT_MATCH = 14;
 const MOST_REPEATS = 200;
 const MOST_PROBLEMS_KEPT = 3;
+const REPEAT_ANEW = "To pay something else, stop this repeat, ask for what is right, and repeat that.";
 const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSignedFor: true };
 
 type Input = ActionInput<"create_repeat">;
@@ -90,6 +92,11 @@ export function refusedRepeatCount({ db }: Lifecycle): number {
   return db.select({ count: count() }).from(repeats).where(isNotNull(repeats.problem)).get()?.count ?? 0;
 }
 
+/** Equal for a payout and each turn of its repeat, whether alone or in a run. */
+function debtOf({ subjectId, amountCents, referenceDigest }: Intent): string {
+  return `${subjectId} ${amountCents} ${referenceDigest}`;
+}
+
 function plan(context: Lifecycle, caller: Caller, { intent_id, every, first_on }: Input): Repeat | Refusal {
   const intent = findIntent(context, caller, intent_id);
   if (intent instanceof Refusal) return intent;
@@ -99,10 +106,16 @@ function plan(context: Lifecycle, caller: Caller, { intent_id, every, first_on }
   if (payouts.length === 0)
     return new Refusal("WRONG_STATE", "Only a payout or a run that has been approved can repeat.");
   const existing = context.db.select().from(repeats).all();
-  if (existing.some(({ intentId }) => intentId === intent.id))
-    return new Refusal("WRONG_STATE", "This repeats already. To change that, first stop it under Upcoming.", {
-      intent_id,
-    });
+  const asked = new Set(payouts.map(debtOf));
+  if (
+    existing.some(
+      (other) => other.intentId === intent.id || payoutsOf(context, other).some((payout) => asked.has(debtOf(payout))),
+    )
+  ) {
+    const message =
+      "This repeats already, or a payout in it does, with the same payee, amount and reference. To change that, first stop it under Upcoming.";
+    return new Refusal("WRONG_STATE", message, { intent_id });
+  }
   if (existing.length >= MOST_REPEATS)
     return new Refusal("WRONG_STATE", `${MOST_REPEATS} payments repeat already. Stop some, or put them in a run.`);
 
@@ -201,7 +214,8 @@ function earlierTurns(context: Lifecycle, repeat: Repeat): string[] {
 
 async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Promise<Refusal | undefined> {
   const [original, idempotency_key] = [loadIntent(context, repeat.intentId), keyOf(repeat)];
-  const lines = payoutsOf(context, repeat).map((payout) => ({
+  const payouts = payoutsOf(context, repeat);
+  const lines = payouts.map((payout) => ({
     payee_id: payout.subjectId,
     amount_zar: toRands(payout.amountCents),
     reference: referencesAsGiven(context, payout).reference,
@@ -218,7 +232,8 @@ async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Pro
     findRepeat(context, repeat.id) ? undefined : new Refusal("WRONG_STATE", "The repeat was stopped.");
   const refused = proposalUnder(context, idempotency_key)
     ? undefined
-    : await propose(context, PROPOSER, original.kind, input, { refuseIfEnded });
+    : (payouts.flatMap((payout) => refuseIfPayeeIsOff(context, payout, REPEAT_ANEW) ?? [])[0] ??
+      (await propose(context, PROPOSER, original.kind, input, { refuseIfEnded })));
   if (refused instanceof Refusal) return refused;
   const proposed = proposalUnder(context, idempotency_key);
   if (proposed?.state === "approved") await executeIntent(context, PROPOSER, { intent_id: proposed.id });

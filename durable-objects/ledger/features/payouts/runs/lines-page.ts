@@ -49,7 +49,9 @@ export function getLines(
     outcomes: [...byOutcome].map(([outcome, each]) => ({
       outcome,
       count: each.length,
-      amount_zar: toRands(sumCents(each)),
+      amount_zar: toRands(
+        sumCents(each.map(({ amountCents, fate }) => ({ amountCents: fate.paidCents || amountCents }))),
+      ),
     })),
     dropped: { count: dropped.length, amount_zar: toRands(sumCents(dropped)) },
     is_open: lines.some(({ state }) => isIn(WAITING_STATES, state)),

@@ -1,0 +1,59 @@
+import type { ActionOutput } from "../../../../core/contract/operator/actions.ts";
+import type { OutputOf } from "../../../../core/contract/tools/catalog.ts";
+import { sumCents, toRands } from "../../../../core/values/money.ts";
+import type { AnyRail } from "../../../../core/vocabulary/rails.ts";
+import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import type { Caller } from "../../kernel/services.ts";
+import { dayOf } from "../../lifecycle/days.ts";
+import type { Intent } from "../../lifecycle/schema.ts";
+import type { Lifecycle } from "../../lifecycle/services.ts";
+import { loadIntent } from "../../lifecycle/store.ts";
+import { outlineIntent } from "../intents/index.ts";
+import { filedAhead } from "../payment-files/index.ts";
+import { readBalance, waitingToLeave } from "../payouts/index.ts";
+import { listRepeats } from "./repeats.ts";
+
+// What leaves on each day, and the money that is needed by then.
+
+const MOST_SHOWN_OF_A_DAY = 25;
+
+type Balance = OutputOf<"get_balance">;
+
+/** The earliest first. */
+function upcomingDays(context: Lifecycle): { day: Balance["upcoming"][number]; leaving: Intent[] }[] {
+  const neededCents = new Map<string, number>();
+  const all = [...waitingToLeave(context), ...filedAhead(context)];
+  return [...Map.groupBy(all, (intent) => `${dayOf(context, intent)} ${intent.rail}`)]
+    .toSorted(([a], [b]) => a.localeCompare(b))
+    .map(([key, leaving]) => {
+      const [date, rail] = key.split(" ") as [string, AnyRail];
+      neededCents.set(rail, (neededCents.get(rail) ?? 0) + sumCents(leaving));
+      const sums = { amount_zar: toRands(sumCents(leaving)), needed_zar: toRands(neededCents.get(rail) ?? 0) };
+      return { day: { date, rail, count: leaving.length, ...sums }, leaving };
+    });
+}
+
+export async function getBalance(context: Lifecycle): Promise<Balance | Refusal> {
+  const balance = await readBalance(context);
+  return balance instanceof Refusal ? balance : { ...balance, upcoming: upcomingDays(context).map(({ day }) => day) };
+}
+
+/** A run stands for its lines, unless they are for several days: its total is then no one day's. */
+function shownFor(context: Lifecycle, leaving: Intent[]): Intent[] {
+  return [...Map.groupBy(leaving, ({ batchId }) => batchId)].flatMap(([runId, lines]) => {
+    const run = runId === null ? undefined : loadIntent(context, runId);
+    return run && run.preview.last_pay_on === undefined ? [run] : lines;
+  });
+}
+
+export function getUpcoming(context: Lifecycle, caller: Caller): ActionOutput<"get_upcoming"> {
+  return {
+    days: upcomingDays(context).map(({ day, leaving }) => ({
+      ...day,
+      items: shownFor(context, leaving)
+        .slice(0, MOST_SHOWN_OF_A_DAY)
+        .map((intent) => outlineIntent(context, caller, intent)),
+    })),
+    repeats: listRepeats(context),
+  };
+}
