@@ -14,6 +14,7 @@ import { type App, type RequestContext, sendResult, tidyPath } from "./http/cont
 import { oauthRoutes } from "./oauth/routes.ts";
 import { isBrowser, showFailure, showHttpFailure, wantsPage } from "./pages/failures.tsx";
 import { assetRoutes } from "./pages/parts/assets.ts";
+import { installRoutes } from "./pages/parts/install.ts";
 import { pageRoutes } from "./pages/routes.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { operatorApiRoutes } from "./routes/operator-api.ts";
@@ -29,7 +30,8 @@ const browserHeaders = secureHeaders({
     defaultSrc: ["'none'"],
     scriptSrc: ["'self'"],
     connectSrc: ["'self'"],
-    imgSrc: ["data:"],
+    imgSrc: ["'self'", "data:"],
+    manifestSrc: ["'self'"],
     styleSrc: ["'self'"],
     // A browser applies this to the redirect too, and an invoice's Pay button leads to the rail.
     formAction: [(c) => (c.req.path.startsWith("/invoice/") ? "'self' https:" : "'self'")],
@@ -56,7 +58,7 @@ export const app = new Hono<App>({ getPath: (request) => tidyPath(new URL(reques
 
 // Only a browser reads these headers.
 app.use((c, next) => (c.req.path.startsWith("/mcp/") ? next() : browserHeaders(c, next)));
-app.route("/", assetRoutes);
+for (const routes of [assetRoutes, installRoutes]) app.route("/", routes);
 
 app.use(async (c, next) => {
   const problem = setUpProblem(c.env);

@@ -108,6 +108,14 @@ const POLICY_FIELDS: { [Path in PolicyPath]: Field<ValueAt<Path>> } = {
     loosens: (before, after) => before !== after,
     inWords: (rail) => (rail ? RAIL_LABELS[rail] : "the first that is set up"),
   },
+  return_origins: {
+    label: "Websites that a payer may be sent back to",
+    hint: "Only for a web shop. Such as https://shop.example, with commas between several.",
+    default: undefined,
+    stored: z.array(z.string()).optional(),
+    loosens: (before = [], after = []) => after.some((origin) => !before.includes(origin)),
+    inWords: (origins = []) => origins.join(", ") || "none",
+  },
   two_approvers_above_zar: {
     label: "Two people approve money out above",
     hint: "Leave blank for never. It needs two people who can approve.",

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { plain } from "../privacy/fields.ts";
 import { ACCESS_LEVELS } from "../values/access.ts";
+import { isPrivateInTransit } from "../values/loopback.ts";
 import { amount, flag, integer, limitAmount, oneOf } from "../vocabulary/inputs.ts";
 import type { IntentKindName } from "../vocabulary/intent.ts";
 import { RAIL_NAMES } from "../vocabulary/rails.ts";
@@ -24,6 +25,25 @@ const standingApproval = z
   });
 export type StandingApproval = z.infer<typeof standingApproval>;
 
+const MOST_RETURN_ORIGINS = 10;
+
+function isOrigin(address: string): boolean {
+  return address.length <= 100 && isPrivateInTransit(address) && new URL(address).origin === address;
+}
+
+/** A form sends them as one text. */
+const origins = z.preprocess(
+  (given) => (typeof given === "string" ? given.split(/[\s,]+/).filter(Boolean) : given),
+  z
+    .array(
+      z.preprocess(
+        (given) => (typeof given === "string" ? given.toLowerCase().replace(/\/$/, "") : given),
+        plain.refine(isOrigin, "must be an https address with nothing after the name, as in https://shop.example"),
+      ),
+    )
+    .max(MOST_RETURN_ORIGINS, `must have at most ${MOST_RETURN_ORIGINS} addresses`),
+);
+
 /** What a change to the policy may say. Each field also has a row in `fields.ts`. */
 export const policy = z.strictObject({
   frozen: flag,
@@ -33,6 +53,8 @@ export const policy = z.strictObject({
   money_in: z.strictObject({ per_payment_zar: limitAmount }),
   /** For a pay link that names no rail. Absent for the first that has credentials. */
   default_rail: oneOf(RAIL_NAMES).optional(),
+  /** Where a pay link may send its payer afterwards. Absent for nowhere. */
+  return_origins: origins.optional(),
   /** Money out above this needs two different people. Absent for never. */
   two_approvers_above_zar: limitAmount.optional(),
   /** From a payee's approval until it can be paid. */

@@ -2,7 +2,15 @@ import * as z from "zod";
 
 // The types of string that may leave Randgate. `release` masks each by the type declared here.
 
-export type Mask = "none" | "free_text" | "error_text" | "claimed_id" | "claimed_amount" | "number" | "person_name";
+export type Mask =
+  | "none"
+  | "free_text"
+  | "own_id"
+  | "error_text"
+  | "claimed_id"
+  | "claimed_amount"
+  | "number"
+  | "person_name";
 export const masks = z.registry<{ mask: Mask }>();
 
 function maskedAs(mask: Mask): z.ZodString {
@@ -13,6 +21,8 @@ function maskedAs(mask: Mask): z.ZodString {
 export const plain = maskedAs("none");
 /** Written by an agent, a payer or a shop. */
 export const freeText = maskedAs("free_text");
+/** What a caller keeps with a request, and must get back as it was. */
+export const ownId = maskedAs("own_id");
 /** A failure's text, which may quote anything. */
 export const errorText = maskedAs("error_text");
 /** What a caller passed as an id. It may be anything else. */

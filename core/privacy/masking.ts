@@ -58,6 +58,7 @@ const NINE_OR_MORE_DIGITS = /\d(?:(?:[ \p{Pd}_/]{0,3}|\.(?!\d\d(?![\d.])))\d){8,
 // Visa; Mastercard, Discover and UnionPay; American Express; Diners Club.
 const CARD = /^(?:4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7]|6\d)\d{14}|3[47]\d{13}|3[068]\d{12})$/;
 const CHECKED_LENGTHS = [19, 16, 15, 14, ID_NUMBER_LENGTH];
+const UUID = /^[\da-f]{8}-[\da-f]{4}-[1-8][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/i;
 const DATE_AND_TIME = /^20\d\d-(?:0\d|1[0-2])-[0-3]\d [0-2]\d:[0-5]\d$/;
 
 /** `****4567`. A number so short that four digits would give most of it away shows none. */
@@ -79,6 +80,11 @@ export function maskPersonName(name: string): string {
 /** Removes what can be recognised, and leaves an ordinary invoice number alone. */
 export function maskFreeText(text: string, known: KnownValues): string {
   return shorten(hideLongTokens(hideRecognised(text, known)));
+}
+
+/** As free text, except that a UUID stays whole. Now and then one has digits that pass for a phone or a card. */
+export function maskOwnId(text: string, known: KnownValues): string {
+  return UUID.test(text) ? text : maskFreeText(text, known);
 }
 
 /** As free text, and no long number survives, recognised or not. */

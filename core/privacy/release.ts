@@ -7,6 +7,7 @@ import {
   maskErrorText,
   maskFreeText,
   maskNumber,
+  maskOwnId,
   maskPersonName,
 } from "./masking.ts";
 
@@ -17,6 +18,7 @@ type Copier = (item: unknown, known: KnownValues, maskers: Maskers) => unknown;
 const FOR_CALLER: Maskers = {
   none: (text) => text,
   free_text: maskFreeText,
+  own_id: maskOwnId,
   error_text: maskErrorText,
   claimed_id: maskClaimedId,
   claimed_amount: maskClaimedAmount,
@@ -70,6 +72,14 @@ function buildCopier(field: z.core.$ZodType): Copier {
         if (value !== undefined) copied[name] = copy(value, known, maskers);
       }
       return copied;
+    };
+  }
+  if (field instanceof z.ZodRecord) {
+    const copiersOfPair = [copierOf(field.keyType), copierOf(field.valueType)];
+    return (item, known, maskers) => {
+      if (typeof item !== "object") return mistyped();
+      const pairs = Object.entries(item as object);
+      return Object.fromEntries(pairs.map((pair) => copiersOfPair.map((copy, at) => copy(pair[at], known, maskers))));
     };
   }
   if (field instanceof z.ZodString) {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { plain } from "../privacy/fields.ts";
 import { MIN_ACCOUNT_DIGITS } from "../privacy/masking.ts";
+import { isPrivateInTransit } from "../values/loopback.ts";
 import { parseRands, toRands } from "../values/money.ts";
 import { bankReference, MAX_SENT_LENGTH, visibleText } from "../values/text.ts";
 import type { ReasonCode } from "./reason-codes.ts";
@@ -45,6 +46,14 @@ export function text(maxLength: number): z.ZodType<string> {
     },
     z.string().min(1, "must not be empty").max(maxLength, tooLong),
   );
+}
+
+/** A password in an address would be shown, and sent, with it. */
+export function webAddress(maxLength: number): z.ZodType<string> {
+  const hasNoPassword = (address: string): boolean => !(URL.parse(address)?.username || URL.parse(address)?.password);
+  return text(maxLength)
+    .refine(isPrivateInTransit, "must be an https address")
+    .refine(hasNoPassword, "must have no user name or password in it");
 }
 
 export const reference = text(100).refine(

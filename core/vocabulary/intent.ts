@@ -79,6 +79,8 @@ export const preview = z.object({
   payer_statement_reference: freeText.optional(),
   business_statement_reference: freeText.optional(),
   link_lasts_days: z.number().optional(),
+  /** The site to which the payer is sent afterwards. */
+  return_origin: plain.optional(),
   payment_id: plain.optional(),
   payment_reference: freeText.optional(),
   payment_amount_zar: plain.optional(),

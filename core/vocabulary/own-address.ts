@@ -1,4 +1,4 @@
-import type { Environment } from "../values/environment.ts";
+import { type Environment, ENVIRONMENTS } from "../values/environment.ts";
 
 /** Stands for the deployment's origin, which only a request can tell. It resolves nowhere. */
 export const OWN_ORIGIN = "https://randgate-itself.invalid";
@@ -6,6 +6,10 @@ export const OWN_ORIGIN = "https://randgate-itself.invalid";
 /** Where a rail sends a customer afterwards. */
 export function returnPath(environment: Environment): string {
   return `/return/${environment}`;
+}
+
+export function isReturnPage(address: string): boolean {
+  return ENVIRONMENTS.some((environment) => new URL(address).pathname === returnPath(environment));
 }
 
 /** Puts the real origin in, also where it is part of a URL's query. */

@@ -19,6 +19,7 @@ import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.
 import { HOOKS, PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
+import { returnUrlOf } from "./features/payments/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -127,6 +128,10 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
     this.#context.subrequests.renew();
     return toResult(await payInvoice(this.#context, token, origin));
+  }
+
+  async returnUrlOf(paymentId: string): Promise<string | undefined> {
+    return returnUrlOf(this.#context, paymentId);
   }
 
   async exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {

@@ -93,6 +93,8 @@ export interface LedgerRpc {
   /** For whoever has an invoice's address. Viewing changes nothing; paying answers the rail's link. */
   viewInvoice(token: string): Promise<Result<PublicInvoice>>;
   payInvoice(token: string, origin: string): Promise<Result<{ url: string }>>;
+  /** For a payer who comes back from the rail. */
+  returnUrlOf(paymentId: string): Promise<string | undefined>;
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult>;
   receiveWebhook(rail: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome>;
 }

@@ -10,9 +10,9 @@ export const USER_AGENT = "Randgate";
 /** How Cloudflare's error starts when it does not let a request out. */
 export const TOO_MANY_SUBREQUESTS = "Too many subrequests";
 
-export type Fetch = (
+export type Fetch<Body = string> = (
   url: string,
-  init: RequestInit & { headers: Record<string, string>; body?: string },
+  init: RequestInit & { headers: Record<string, string>; body?: Body },
 ) => Promise<Response>;
 
 /** Everything that an adapter takes from the outside world. */

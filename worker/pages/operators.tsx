@@ -192,11 +192,20 @@ async function askToRemovePasskey(c: RequestContext): Promise<Response> {
 
 const REMOVED = { done: FRAME.section, said: "Removed.", isAlreadyDone: isGone };
 
+async function removePerson(c: RequestContext, operator_id: string): Promise<Response> {
+  const { operator } = c.var.visit;
+  const answer = await change(c, "remove_operator", { operator_id }, REMOVED);
+  // Also after a second tap, which finds the person gone.
+  if (answer.status === 303)
+    await c.env.LEDGER.getByName("sandbox").operate(operator, "remove_devices_of", { operator_id });
+  return answer;
+}
+
 export const operatorPages = new Hono<App>()
   .get("/operators", (c) => showOperators(c))
   .on("GET", ["/invitations", "/passkeys"], (c) => goTo(c, FRAME.section))
   .get("/operators/:id/remove", (c) => askToRemovePerson(c, c.req.param("id")))
-  .post("/operators/:id/remove", (c) => change(c, "remove_operator", { operator_id: c.req.param("id") }, REMOVED))
+  .post("/operators/:id/remove", (c) => removePerson(c, c.req.param("id")))
   .post("/invitations/:id/revoke", (c) => {
     const said = "That link no longer works. Everyone who can sign in is listed here.";
     return change(c, "revoke_invitation", { invitation_id: c.req.param("id") }, { ...REMOVED, said });

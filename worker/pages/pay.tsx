@@ -18,7 +18,11 @@ const ENDINGS = {
   expired: "This link has expired and can no longer be paid.",
 };
 
-const Payment: FC<{ payment: LinkedPayment; action: string }> = ({ payment, action }) => {
+const Payment: FC<{ payment: LinkedPayment; action: string; returnUrl?: string }> = ({
+  payment,
+  action,
+  returnUrl,
+}) => {
   const amount = displayRands(payment.amountCents);
   return (
     <>
@@ -41,6 +45,11 @@ const Payment: FC<{ payment: LinkedPayment; action: string }> = ({ payment, acti
       ) : (
         <p class={`notice ${payment.state === "completed" ? "good" : "bad"}`}>{ENDINGS[payment.state]}</p>
       )}
+      {returnUrl !== undefined && (
+        <a class="button" href={returnUrl}>
+          Back to {new URL(returnUrl).host}
+        </a>
+      )}
     </>
   );
 };
@@ -55,7 +64,8 @@ export const payPages = new Hono<App>().on(
     const payment = await rail.payPage(c.req.param("token") ?? "");
     if (!payment) return showNoSuchLink(c, "pay link");
     const frame = { environment: "sandbox", title: `Payment of ${displayRands(payment.amountCents)}` } as const;
-    const page = <Payment payment={payment} action={c.req.path} />;
+    const returnUrl = await c.env.LEDGER.getByName("sandbox").returnUrlOf(payment.paymentId);
+    const page = <Payment payment={payment} action={c.req.path} returnUrl={returnUrl} />;
     if (c.req.method !== "POST") return showPlainPage(c, frame, page);
 
     const payer = parseArguments(sandboxPayer, await readForm(c));

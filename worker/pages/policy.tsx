@@ -166,6 +166,14 @@ async function showPolicy(c: RequestContext): Promise<Response> {
         </section>
         <StandingApprovals policy={policy} sent={sent} payees={payees} />
         <Rails rails={view.overview.rails} chosen={policy.default_rail} />
+        <div class="card">
+          <Field
+            label={fieldAt("return_origins").label}
+            hint={fieldAt("return_origins").hint}
+            name="return_origins"
+            value={values.return_origins}
+          />
+        </div>
         <section class="card">
           <h2>For each agent</h2>
           <p>These stop an agent that runs wild. Most businesses leave them as they are.</p>

@@ -9,8 +9,12 @@ const TITLE = "You can close this page";
 // Where a rail sends a customer afterwards. Anybody can write a status into the address, so none is shown.
 export const returnPages = new Hono<App>();
 for (const environment of ENVIRONMENTS) {
-  returnPages.get(returnPath(environment), (c) =>
-    showPlainPage(
+  returnPages.get(returnPath(environment), async (c) => {
+    // Stitch adds the payment's id.
+    const paymentId = c.req.query("id");
+    const onward = paymentId && (await c.env.LEDGER.getByName(environment).returnUrlOf(paymentId));
+    if (onward) return c.redirect(onward, 303);
+    return showPlainPage(
       c,
       { environment, title: TITLE },
       <>
@@ -20,6 +24,6 @@ for (const environment of ENVIRONMENTS) {
         </p>
         <p>If you did not finish, open the link that you were sent again.</p>
       </>,
-    ),
-  );
+    );
+  });
 }

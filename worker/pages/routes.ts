@@ -37,6 +37,7 @@ import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
 import { upcomingPages } from "./upcoming/index.ts";
+import { webhookPages } from "./webhook.tsx";
 
 const SIGNED_IN_PAGES = [
   homePages,
@@ -57,6 +58,7 @@ const SIGNED_IN_PAGES = [
   policyPages,
   setUpPages,
   notificationPages,
+  webhookPages,
   operatorPages,
   auditPages,
   railPages,

@@ -8,6 +8,7 @@ import { MainAction } from "./parts/buttons.tsx";
 import { change } from "./parts/change.tsx";
 import { Choice, Field, Form, Group } from "./parts/form.tsx";
 import { AccessChoices } from "./parts/grant-fields.tsx";
+import { PushOffer } from "./parts/push-offer.tsx";
 import { showPage } from "./parts/render.tsx";
 import { operate, pathTo } from "./parts/visit.ts";
 
@@ -20,59 +21,62 @@ function startingAmounts(policy: Policy): typeof SUGGESTED {
   return standingApprovalFor(policy, "create_payment") ?? SUGGESTED;
 }
 
-function showSetUp(c: RequestContext): Promise<Response> {
+async function showSetUp(c: RequestContext): Promise<Response> {
+  const devices = await operate(c, "list_devices");
   return showPage(c, { title: "Set up", section: "/policy" }, (view) => {
     const { policy } = view.overview;
     const { max_amount_zar, daily_budget_zar } = startingAmounts(policy);
     return (
-      <Form action={pathTo(view, "/set-up")}>
-        <h1>What may agents do?</h1>
-        <p>No agent can approve anything or choose where money goes. You can change all of this later, under Policy.</p>
-        <div class="card">
-          <AccessChoices name="agent_access" label="The most that any agent may do" chosen={policy.agent_access} />
-        </div>
-        <div class="card">
-          <Group name="standing" label="Pay links">
-            <Choice
-              type="checkbox"
-              name="standing"
-              value="yes"
-              checked={standingApprovalFor(policy, "create_payment") !== undefined}
-              label="Let agents make pay links without asking"
-              hint="Only for agents that may also send. A pay link only brings money into your own account."
-            />
-          </Group>
-          <div class="grid">
-            <Field
-              label="Rands, each"
-              name={EACH}
-              refusedAs="standing_approvals.0.max_amount_zar"
-              value={max_amount_zar}
-              inputmode="decimal"
-            />
-            <Field
-              label="Rands, a day"
-              name={A_DAY}
-              refusedAs="standing_approvals.0.daily_budget_zar"
-              value={daily_budget_zar}
-              inputmode="decimal"
-            />
+      <>
+        <h1>Set up</h1>
+        {devices.status === "ok" && <PushOffer visit={view} devices={devices} from="/set-up" />}
+        <Form action={pathTo(view, "/set-up")}>
+          <h2>What may agents do?</h2>
+          <p>
+            No agent can approve anything or choose where money goes. You can change all of this later, under Policy.
+          </p>
+          <div class="card">
+            <AccessChoices name="agent_access" label="The most that any agent may do" chosen={policy.agent_access} />
           </div>
-        </div>
-        <p>
-          Afterwards,{" "}
+          <div class="card">
+            <Group name="standing" label="Pay links">
+              <Choice
+                type="checkbox"
+                name="standing"
+                value="yes"
+                checked={standingApprovalFor(policy, "create_payment") !== undefined}
+                label="Let agents make pay links without asking"
+                hint="Only for agents that may also send. A pay link only brings money into your own account."
+              />
+            </Group>
+            <div class="grid">
+              <Field
+                label="Rands, each"
+                name={EACH}
+                refusedAs="standing_approvals.0.max_amount_zar"
+                value={max_amount_zar}
+                inputmode="decimal"
+              />
+              <Field
+                label="Rands, a day"
+                name={A_DAY}
+                refusedAs="standing_approvals.0.daily_budget_zar"
+                value={daily_budget_zar}
+                inputmode="decimal"
+              />
+            </div>
+          </div>
           {view.environment === "production" && (
-            <>
-              <a href={pathTo(view, "/operators")}>add a second passkey</a>, so that a lost phone does not lock you out,
-              and{" "}
-            </>
+            <p>
+              Afterwards, <a href={pathTo(view, "/operators")}>add a second passkey</a>, so that a lost phone does not
+              lock you out.
+            </p>
           )}
-          turn on <a href={pathTo(view, "/notifications")}>notifications</a>.
-        </p>
-        <MainAction>
-          <button class="primary">Save and connect an agent</button>
-        </MainAction>
-      </Form>
+          <MainAction>
+            <button class="primary">Save and connect an agent</button>
+          </MainAction>
+        </Form>
+      </>
     );
   });
 }

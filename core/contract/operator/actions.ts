@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { bankActions } from "./bank.ts";
 import { bookActions } from "./books.ts";
+import { eventActions } from "./events.ts";
 import { importActions } from "./imports.ts";
 import { intentActions } from "./intents.ts";
 import { invoiceActions } from "./invoices.ts";
@@ -26,6 +27,7 @@ export const OPERATOR_ACTIONS = {
   ...bookActions,
   ...importActions,
   ...oversightActions,
+  ...eventActions,
   ...peopleActions,
   ...sandboxActions,
 };

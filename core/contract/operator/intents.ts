@@ -6,6 +6,7 @@ import { invoice } from "../../vocabulary/invoice.ts";
 import { payee } from "../../vocabulary/payee.ts";
 import { CATALOG } from "../tools/catalog.ts";
 import { done, nothing, type OperatorAction } from "./action.ts";
+import { failingChannel } from "./events.ts";
 
 /** As many as the inbox shows, and as one passkey assertion can approve. */
 export const INBOX_SIZE = 100;
@@ -91,6 +92,11 @@ export const intentActions = {
       disabled_payees: z.array(payee.extend({ disabled_by: plain })),
       /** The ids of keys that used up their guesses at account numbers in the last week. */
       guessing_keys: z.array(plain),
+      failing_channels: z.array(failingChannel),
+      /** Events that the webhook never accepted. */
+      failed_event_count: z.number(),
+      /** Whether any notification goes to the caller. */
+      can_be_reached: z.boolean(),
     }),
   },
   dismiss_notices: {

@@ -3,17 +3,9 @@ import { checkpoint } from "../../audit/checkpoint.ts";
 import { deploymentStatus, diagnosis } from "../../deployment/deployment.ts";
 import { policy } from "../../policy/policy.ts";
 import { freeText, plain } from "../../privacy/fields.ts";
-import { isPrivateInTransit } from "../../values/loopback.ts";
-import { oneOf, text } from "../../vocabulary/inputs.ts";
 import { railSummary } from "../../vocabulary/rails.ts";
 import { CATALOG } from "../tools/catalog.ts";
 import { nothing, type OperatorAction } from "./action.ts";
-
-const NOTIFICATION_STYLES = ["ntfy", "slack"] as const;
-export type NotificationStyle = (typeof NOTIFICATION_STYLES)[number];
-
-/** The whole address is a credential, so only its host is ever shown. */
-const notifications = z.object({ style: plain.optional(), host: plain.optional() });
 
 export const oversightActions = {
   get_overview: {
@@ -71,23 +63,6 @@ export const oversightActions = {
     authority: "look",
     input: nothing,
     output: policy,
-  },
-  get_notifications: {
-    route: "GET /notifications",
-    description: "Shows the style and host of the notification address, if there is one.",
-    authority: "look",
-    input: nothing,
-    output: notifications,
-  },
-  set_notifications: {
-    route: "PUT /notifications",
-    description: "Sets where notifications go, and sends a first one. Without `url` they stop.",
-    authority: "own",
-    input: z.strictObject({
-      url: text(500).refine(isPrivateInTransit, "must be an https address").optional(),
-      style: oneOf(NOTIFICATION_STYLES).default("ntfy"),
-    }),
-    output: notifications,
   },
   list_audit_events: {
     route: "GET /audit/events",

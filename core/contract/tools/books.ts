@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { freshness, moneyTotals, movement, MOVEMENT_TYPES } from "../../books/movement.ts";
-import { freeText } from "../../privacy/fields.ts";
-import { day, oneOf } from "../../vocabulary/inputs.ts";
+import { freeText, plain } from "../../privacy/fields.ts";
+import { event } from "../../vocabulary/event.ts";
+import { day, id, oneOf } from "../../vocabulary/inputs.ts";
 import { inOrder, nextCursor, pageArguments, searchText } from "./lists.ts";
 import type { Operation } from "./operation.ts";
 
@@ -48,5 +49,14 @@ export const bookOperations = {
       }),
     ),
     output: z.object({ items: z.array(movement), next_cursor: nextCursor, ...freshness.shape }),
+  },
+  list_events: {
+    title: "List events",
+    toolset: "books",
+    tier: "read",
+    description: "Lists what was paid, failed or lapsed, oldest first. Repeat while has_more.",
+    keywords: "webhook feed news changes since sync poll metadata",
+    input: z.strictObject({ after: id.optional().describe("An event's id, or next_after.") }),
+    output: z.object({ items: z.array(event), next_after: plain, has_more: z.boolean() }),
   },
 } satisfies Record<string, Operation>;

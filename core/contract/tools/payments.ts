@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { plain } from "../../privacy/fields.ts";
-import { id, integer, oneOf, reference, text } from "../../vocabulary/inputs.ts";
+import { id, integer, oneOf, reference, text, webAddress } from "../../vocabulary/inputs.ts";
 import { intentResult } from "../../vocabulary/intent.ts";
+import { metadata } from "../../vocabulary/metadata.ts";
 import { PAYMENT_STATUSES, paymentDetail, paymentSummary, REFUND_REASONS } from "../../vocabulary/payment.ts";
 import { RAIL_NAMES } from "../../vocabulary/rails.ts";
 import { covers, listInput, nextCursor } from "./lists.ts";
@@ -66,6 +67,8 @@ export const paymentOperations = {
       reference: reference.describe("Such as an invoice number. Banks cut it short, so put what matters first."),
       expires_in_days: integer(1, 365).default(DEFAULT_LINK_DAYS).describe("How long the link can be paid."),
       rail: oneOf(RAIL_NAMES).optional().describe("Only if the user names one. whoami shows each and the default."),
+      metadata: metadata.optional().describe("Your own ids, for its events."),
+      return_url: webAddress(300).optional().describe("Where the payer goes after."),
       ...proposalOptions,
     }),
     output: intentResult,

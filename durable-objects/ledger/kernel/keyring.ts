@@ -24,6 +24,7 @@ type Purpose =
   | "import"
   | "nonce"
   | "preview"
+  | "push"
   | "rail"
   | "reference"
   | "sealing"

@@ -39,7 +39,7 @@ export class Subrequests {
     return hasRoom;
   }
 
-  readonly fetch: Fetch = async (url, init) => {
+  readonly fetch: Fetch<string | Uint8Array> = async (url, init) => {
     if (this.#reserved > 0) this.#reserved--;
     else if (this.#left > 0) this.#left--;
     else if (!(await this.#take())) throw new Error(TOO_MANY_SUBREQUESTS);

@@ -2,6 +2,7 @@ import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { IN_FLIGHT_STATES, isIn } from "../../../core/vocabulary/intent.ts";
 import { watchRecord } from "../records/sightings.ts";
 import { stageOf } from "../records/statuses.ts";
+import { findRecord } from "../records/store.ts";
 import { withdrawDoubt } from "./circuit-breaker.ts";
 import { readOf, recoveryOf } from "./due.ts";
 import { type Outcome, railKindOf } from "./kind.ts";
@@ -49,6 +50,10 @@ function end(context: Lifecycle, intent: Intent, actor: string, outcome: Outcome
     });
   }
   const { result, created } = outcome;
+  // A record that is already over, or has stopped, when it is first seen gets no entry of its own to say so.
+  const isNews = created && (stageOf(created) !== "open" || created.status === "paused");
+  const isUnseen = isNews && intent.rail !== "none" && !findRecord(context, { rail: intent.rail, id: created.id });
+  const rail_status = isUnseen ? created.status : undefined;
   if (created && intent.rail !== "none") watchRecord(context, created, { ...intent, rail: intent.rail });
   const changes = {
     executedAtMs: intent.executedAtMs ?? context.clock(),
@@ -62,6 +67,6 @@ function end(context: Lifecycle, intent: Intent, actor: string, outcome: Outcome
     context,
     intent,
     { ...changes, state: "executed" },
-    { type: "intent_executed", actor, result, detail: outcome.note, ...byOperator },
+    { type: "intent_executed", actor, result, rail_status, detail: outcome.note, ...byOperator },
   );
 }

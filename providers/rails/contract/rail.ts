@@ -93,6 +93,8 @@ export interface PaymentRequest {
   /** The reference, for a rail that shows it in its own pages. At most 40 characters. */
   description: string;
   expiresAtMs: number;
+  /** In place of the rail's usual one. A rail that sends every payer to Randgate's return page leaves it to that. */
+  returnUrl?: string;
 }
 
 export interface RefundRequest {
@@ -144,6 +146,8 @@ export interface Capabilities {
   refundsByCharge?: boolean;
   /** Without a lookup, a refund is known only from its reply and from webhooks. */
   hasRefundLookup: boolean;
+  /** Why a link cannot have a return address of its own. */
+  cannotReturn?: string;
   /** Which refunds even that lookup misses, as a sentence. */
   unseenRefunds?: string;
 }

@@ -80,7 +80,7 @@ export class OzowRail implements Rail {
       merchantReference,
       beneficiaryReference: request.businessReference,
       expireAt: isoTime(request.expiresAtMs),
-      returnUrl: this.config.returnUrl,
+      returnUrl: request.returnUrl ?? this.config.returnUrl,
     };
     const link = createdRequest.transform(({ id, redirectUrl }) => ({
       id,

@@ -50,6 +50,7 @@ export class PeachRail implements Rail {
   ) {
     const { dashboardUrl, linksUrl, clientId, clientSecret, merchantId, secretToken } = config;
     this.capabilities = {
+      cannotReturn: "A link cannot send its payer anywhere afterwards.",
       minAmountCents: 1,
       maxLinkDays: MAX_LINK_DAYS,
       paysAfterEnd: true,

@@ -1,5 +1,6 @@
 import type { Check } from "../../../core/deployment/deployment.ts";
 import { HOUR_MS, isoTime, MINUTE_MS, type Period } from "../../../core/values/calendar.ts";
+import { isReturnPage } from "../../../core/vocabulary/own-address.ts";
 import type { Connection } from "../../http/exchange.ts";
 import type { MandateRail } from "../contract/mandates.ts";
 import type { PayoutRail } from "../contract/payouts.ts";
@@ -64,7 +65,11 @@ export class StitchRail implements Rail {
     const unseenRefunds = config.takesCards
       ? "Stitch's card payments are refunded in its own dashboard, and those refunds are not seen here."
       : undefined;
-    this.capabilities = { minAmountCents: 1, maxLinkDays: 365, hasRefundLookup: true, unseenRefunds };
+    const cannotReturn =
+      config.redirectUri === undefined || isReturnPage(config.redirectUri)
+        ? undefined
+        : "Every payer is sent to REDIRECT_URI, which is not Randgate's return page.";
+    this.capabilities = { minAmountCents: 1, maxLinkDays: 365, hasRefundLookup: true, unseenRefunds, cannotReturn };
     this.#client = new StitchClient(config, connection);
     this.payouts = new StitchPayouts(this.#client);
     // Sources disagree on what a DebiCheck link calls its return address, so it gets both names.

@@ -68,8 +68,8 @@ export class YocoRail implements Rail {
     return this.#client.prepare();
   }
 
-  createPayment({ nonce, amountCents, description }: PaymentRequest): Promise<Sent<PaymentLink>> {
-    const { returnUrl } = this.config;
+  createPayment(request: PaymentRequest): Promise<Sent<PaymentLink>> {
+    const { nonce, amountCents, description, returnUrl = this.config.returnUrl } = request;
     const body = {
       amount: amountCents,
       currency: "ZAR",

@@ -11,6 +11,7 @@ import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { standingOf } from "../requests/index.ts";
 import { DisabledPayees, GuessingKeys } from "./agent-alerts.tsx";
 import { Approvals, Changed, changedSinceTicked } from "./approvals.tsx";
+import { FailingChannels } from "./channels.tsx";
 import { InvoiceNeeds, Owed } from "./invoices.tsx";
 import { Notices, Unsent } from "./notices.tsx";
 import { Unknown } from "./unknown.tsx";
@@ -61,6 +62,11 @@ export async function showHome(c: RequestContext): Promise<Response> {
           Agents can only read here. <a href={pathTo(view, "/set-up")}>Choose what they may do</a>.
         </p>
       )}
+      {!inbox.can_be_reached && view.environment === "production" && may(view, "approve") && (
+        <p class="notice">
+          Nothing tells you when a request waits. <a href={pathTo(view, "/notifications")}>Turn on notifications</a>.
+        </p>
+      )}
       <Changed view={view} changed={changed} />
       <h2 class="first">Needs you{view.overview.needs_count > 0 && ` (${view.overview.needs_count})`}</h2>
       {view.overview.needs_count === 0 && (
@@ -76,6 +82,7 @@ export async function showHome(c: RequestContext): Promise<Response> {
           <a href={pathTo(view, "/upcoming")}>{counted(inbox.refused_repeat_count, "repeat")} could not be asked for</a>
         </p>
       )}
+      <FailingChannels view={view} inbox={inbox} />
       <DisabledPayees view={view} payees={disabled_payees} />
       <InvoiceNeeds visit={view} suggestionCount={inbox.suggestion_count} overpaid={inbox.overpaid} />
       <Unsent view={view} unsent={unsent} />

@@ -8,12 +8,13 @@ import forms from "./style-forms.css";
 import money from "./style-money.css";
 import pages from "./style-pages.css";
 import passkeys from "./passkeys.browser.js";
+import push from "./push.browser.js";
 import shell from "./style-shell.css";
 import waiting from "./waiting.browser.js";
 
 const stylesheet = [base, shell, blocks, forms, pages, money].join("\n");
 // Each in a block of its own, as they share no names.
-const script = [passkeys, sending, waiting, controls].map((source) => `{\n${source}}`).join("\n");
+const script = [passkeys, sending, waiting, controls, push].map((source) => `{\n${source}}`).join("\n");
 
 // The address changes with the content, so a browser may keep them for good.
 const version = sha256Hex(script + stylesheet).slice(0, 12);

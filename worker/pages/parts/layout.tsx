@@ -4,6 +4,7 @@ import type { Environment } from "../../../core/values/environment.ts";
 import type { Visit } from "../../http/context.ts";
 import { SCRIPT_PATH, STYLESHEET_PATH } from "./assets.ts";
 import { Form } from "./form.tsx";
+import { iconPath, manifestPath } from "./install.ts";
 import { CurrentPage } from "./page-state.ts";
 import { MAIN_PLACES, mainPlaceOf, otherPlaces } from "./places.ts";
 import { may, pathTo, type View } from "./visit.ts";
@@ -25,8 +26,9 @@ export interface Frame {
   isStep?: boolean;
 }
 
-const Document: FC<PropsWithChildren<Frame & { environment: Environment }>> = ({
+const Document: FC<PropsWithChildren<Frame & { environment: Environment; isInstallable?: boolean }>> = ({
   environment,
+  isInstallable,
   title,
   refresh,
   isStep,
@@ -50,6 +52,8 @@ const Document: FC<PropsWithChildren<Frame & { environment: Environment }>> = ({
           )}
           <title>{`${title} · Randgate ${environment}`}</title>
           <link rel="icon" href="data:," />
+          {isInstallable && <link rel="manifest" href={manifestPath(environment)} />}
+          {isInstallable && <link rel="apple-touch-icon" href={iconPath(environment, 192)} />}
           <link rel="stylesheet" href={STYLESHEET_PATH} />
           <script type="module" src={SCRIPT_PATH} />
         </head>
@@ -126,7 +130,7 @@ export const DashboardPage: FC<
 > = ({ visit, overview, confirmation, children, ...frame }) => {
   const isFrozen = overview?.policy.frozen === true;
   return (
-    <Document {...frame} environment={visit.environment}>
+    <Document {...frame} environment={visit.environment} isInstallable>
       <header class="top">
         <a class="skip" href="#content">
           Skip to content

@@ -21,6 +21,8 @@ const HEADINGS: Partial<Record<AuditType, string>> = {
   operator_signed_in: "Signed in",
   owner_recovered: "Owner's access recovered",
   change_signed: "Signed with a passkey",
+  device_changed: "Device for notifications",
+  events_resent: "Events sent again",
   sandbox_changed: "Test bank changed",
   intent_proposed: "Proposed",
   intent_part_approved: "First of two approvals",

@@ -87,6 +87,7 @@ export const Facts: FC<{ view: View; intent: IntentResult; revealed: Revealed }>
         label="Part of"
         value={line && <a href={pathTo(view, requestPath(line.batch_id))}>The whole run, row {line.row}</a>}
       />
+      <Fact label="Payer returns to" value={preview.return_origin} />
       <Fact label="Through" value={preview.rail && railLabel(preview.rail)} />
       <Fact label="Link lasts" value={preview.link_lasts_days && counted(preview.link_lasts_days, "day")} />
       <Fact

@@ -16,6 +16,7 @@ import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { AWAITS_A_PERSON, loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
+import { canBeReached, failedEventCount, failingChannels } from "../events/index.ts";
 import { overpaidInvoices, showInvoice } from "../invoices/index.ts";
 import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
 import { suggestionCount } from "../statements/index.ts";
@@ -63,6 +64,8 @@ export function countNeeds(
     Math.min(1, suggestionCount(context)) +
     overpaidInvoices(context).length +
     refusedRepeatCount(context) +
+    failingChannels(context).length +
+    Math.min(1, failedEventCount(context)) +
     guessingKeys(context).length;
   return {
     pending_count,
@@ -101,6 +104,9 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
       .slice(0, MOST_PAYEES_AT_ONCE)
       .map((payee) => ({ ...outlinePayee(payee), disabled_by: payee.disabledBy ?? "" })),
     guessing_keys: guessingKeys(context),
+    failing_channels: failingChannels(context),
+    failed_event_count: failedEventCount(context),
+    can_be_reached: canBeReached(context, operator),
   };
 }
 

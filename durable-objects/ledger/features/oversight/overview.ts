@@ -17,7 +17,7 @@ import type { Caller } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { usageOf } from "../../lifecycle/usage.ts";
 import { IS_NOT_PAID_OUT, records } from "../../records/schema.ts";
-import { readDestination } from "../events/index.ts";
+import { hasChannel } from "../events/index.ts";
 import { countNeeds } from "../inbox/index.ts";
 import { defaultRailLabel, summariseRails } from "./rail-summary.ts";
 
@@ -91,7 +91,7 @@ export function getStatus(context: Lifecycle): ActionOutput<"get_status"> {
     rails: summariseRails(context),
     frozen: readPolicy(context).frozen,
     owners: ownerCount(context),
-    notifications: readDestination(context) !== undefined,
+    notifications: hasChannel(context),
     next_secret_fingerprint: context.keyring.nextSecretFingerprint,
   };
 }

@@ -6,6 +6,7 @@ import { listTransactions } from "./list.ts";
 import { PAYMENT_RECORDS } from "./read.ts";
 import { checkPaymentStatus } from "./view.ts";
 
+export { metadataOf, returnUrlOf } from "./create-payment.ts";
 export { paymentList } from "./list.ts";
 
 export const paymentsFeature = {
