@@ -12,7 +12,7 @@ export const TOO_MANY_SUBREQUESTS = "Too many subrequests";
 
 export type Fetch<Body = string> = (
   url: string,
-  init: RequestInit & { headers: Record<string, string>; body?: Body },
+  init: Omit<RequestInit, "headers"> & { headers: Record<string, string>; body?: Body },
 ) => Promise<Response>;
 
 /** Everything that an adapter takes from the outside world. */

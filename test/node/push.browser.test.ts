@@ -26,6 +26,7 @@ test.skipIf(!CHROMIUM)("an owner turns push on at set-up, and a proposal is show
   const devtools = await page.context().newCDPSession(page);
   const registrations: { registrationId: string; scopeURL: string }[] = [];
   devtools.on("ServiceWorker.workerRegistrationUpdated", (update) => registrations.push(...update.registrations));
+  devtools.on("ServiceWorker.workerErrorReported", ({ errorMessage }) => problems.push(errorMessage.errorMessage));
   await devtools.send("ServiceWorker.enable");
 
   await page.goto(ownerLink);
@@ -50,12 +51,19 @@ test.skipIf(!CHROMIUM)("an owner turns push on at set-up, and a proposal is show
   const [{ registrationId, scopeURL }] = registrations as [(typeof registrations)[0]];
   expect(scopeURL).toBe(`${origin}/production`);
   const data = subscriber.decrypt(pushes[1] as Buffer);
+  // Chromium forgets a notification if it is asked for the list while that one is still being shown.
+  const [worker] = page.context().serviceWorkers();
+  await worker?.evaluate(`{
+    const show = registration.showNotification.bind(registration);
+    self.hasShown = new Promise((done) => (registration.showNotification = (...given) => show(...given).then(done)));
+  }; 0`);
   await devtools.send("ServiceWorker.deliverPushMessage", { origin, registrationId, data });
+  await worker?.evaluate("hasShown");
   const shown = `navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
     .then((all) => all.map(({ title, body, data }) => ({ title, body, data })))`;
-  await expect
-    .poll(() => page.evaluate(shown), { timeout: 30_000 })
-    .toEqual([{ title: "Randgate production", body: "Waiting for approval: Pay link R450.00", data: approval_url }]);
+  expect(await page.evaluate(shown)).toEqual([
+    { title: "Randgate production", body: "Waiting for approval: Pay link R450.00", data: approval_url },
+  ]);
 
   await page.goto(`${origin}/production/notifications`);
   await page.getByText("Naledi Khumalo: Chrome").first().waitFor();

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
+import { PACKAGE_ROOT } from "../../cli/local/node-runtime.ts";
 import { Visitor } from "../visitor.ts";
-import { PACKAGE_ROOT, Script } from "./support/command.ts";
+import { Script } from "./support/command.ts";
 import { startServer } from "./support/server.ts";
 
 async function freePort() {

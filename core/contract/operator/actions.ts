@@ -12,6 +12,7 @@ import { paymentActions } from "./payments.ts";
 import { payoutActions } from "./payouts.ts";
 import { peopleActions } from "./people.ts";
 import { sandboxActions } from "./sandbox.ts";
+import { trialActions } from "./trial.ts";
 import { upcomingActions } from "./upcoming.ts";
 
 /** Everything that an operator can ask for. */
@@ -30,6 +31,7 @@ export const OPERATOR_ACTIONS = {
   ...eventActions,
   ...peopleActions,
   ...sandboxActions,
+  ...trialActions,
 };
 
 export type ActionName = keyof typeof OPERATOR_ACTIONS;

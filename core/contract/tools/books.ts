@@ -54,9 +54,9 @@ export const bookOperations = {
     title: "List events",
     toolset: "books",
     tier: "read",
-    description: "Lists what was paid, failed or lapsed, oldest first. Repeat while has_more.",
+    description: "What was paid or failed, oldest first.",
     keywords: "webhook feed news changes since sync poll metadata",
-    input: z.strictObject({ after: id.optional().describe("An event's id, or next_after.") }),
+    input: z.strictObject({ after: id.optional().describe("The last next_after.") }),
     output: z.object({ items: z.array(event), next_after: plain, has_more: z.boolean() }),
   },
 } satisfies Record<string, Operation>;
