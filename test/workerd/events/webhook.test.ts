@@ -91,7 +91,7 @@ describe("a receiver that fails", () => {
     await restart();
     shop.answer = () => new Response();
     await advance(DAY_MS);
-    expect(shop.events.map(({ data }) => data.amount_zar).toSorted()).toEqual(["1.00", "2.00", "3.00"]);
+    expect(shop.events.map(({ data }) => String(data.amount_zar)).toSorted()).toEqual(["1.00", "2.00", "3.00"]);
     expect(new Set(shop.tries.map((event) => JSON.stringify(event))).size).toBe(3);
     expect(await home()).toContain("Nothing is waiting");
   });
