@@ -106,6 +106,7 @@ describe.skipIf(!CHROMIUM)("on a phone", () => {
     expect(await press("/notifications")).toEqual(["Send a first message and save"]);
     expect(await press("/notifications")).toEqual(["Send a test", "Turn off", "Send a first message and save"]);
     expect(heard).toContain("/topic");
+    expect(await press("/webhook")).toEqual(["Save and show the secret"]);
     expect(await press("/audit")).toEqual(["Show"]);
     expect(await shown()).toContain("Money out, a day: R30 000.00 (was R25 000.00)");
     await tap(page, link("Verify"));

@@ -118,6 +118,12 @@ test("the release's sessions, passkeys and open invitation still work, and a rem
   await expectChainToContinue("production");
 });
 
+test("the messages that the release had queued are sent, to the address that it stored", async () => {
+  await advance(DAY_MS);
+  for (const start of ["Waiting for approval", "Outcome unknown", "Keep this checkpoint"])
+    expect(notifications.filter((text) => text.startsWith(start)).length, start).toBeGreaterThanOrEqual(2);
+});
+
 test("the release's stored price is served with no source to ask", async () => {
   expect(await recordedAgent("sandbox").call("get_quote", { ticker: "NPN" })).toMatchObject(recorded.quote);
 });

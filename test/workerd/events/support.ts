@@ -17,7 +17,12 @@ export function serve(host: string, answer: (url: string, init: any) => Response
 /** Sets the sandbox's webhook. `events` are those that were accepted, each with a good signature. */
 export async function backend() {
   const { secret } = await api("PUT", "/webhook", { url: HOOK });
-  const shop = { secret, answer: (() => new Response()) as (event: any) => Response, events: [] as any[], tries: [] as any[] };
+  const shop = {
+    secret,
+    answer: (() => new Response()) as (event: any) => Response,
+    events: [] as any[],
+    tries: [] as any[],
+  };
   serve("shop.example", (url, { body, headers, redirect }) => {
     const event: any = new Webhook(shop.secret).verify(body, headers);
     expect([url, redirect, headers["webhook-id"]]).toEqual([HOOK, "manual", event.id]);
