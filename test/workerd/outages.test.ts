@@ -253,4 +253,25 @@ describe("background work", () => {
     isHanging = false;
     await ringing;
   });
+
+  test("sends money while the owner's webhook hangs, with one request open however many events wait", async () => {
+    await api("PUT", "/webhook", { url: "https://shop.example/hook" });
+    const agent = await newAgent();
+    let [isHanging, hanging] = [true, 0];
+    vi.mocked(fetch).mockImplementation(async () => {
+      hanging++;
+      await until(() => !isHanging);
+      return new Response("");
+    });
+    for (const amount of ["1", "2", "3"])
+      await agent.call("cancel_intent", { intent_id: (await agent.link(amount)).intent_id });
+    const slowAlarm = runDurableObjectAlarm(ledger());
+    await until(() => hanging > 0);
+    const intentId = await approveAndSend(agent.link());
+    const { ringing } = await ringPast(slowAlarm, 1000);
+    while ((await agent.get(intentId)).state !== "executed") await scheduler.wait(5);
+    expect(hanging).toBe(1);
+    isHanging = false;
+    await ringing;
+  });
 });
