@@ -51,7 +51,7 @@ function toolsPage(): string[] {
   const tools: [string, Operation][] = Object.entries(CATALOG);
   return [
     "# Tools",
-    "Each result is one JSON object whose `status` is `ok`, `not_available` or `refused`; the last two carry a [reason code](reason-codes.md). [Payments](payments.md) explains amounts, intents and limits. An unknown argument is refused by name, and `null` leaves an optional one out.",
+    "Each result is one JSON object whose `status` is `ok`, `not_available` or `refused`; the last two carry a [reason code](reason-codes.md). [Payments](payments.md) explains amounts, intents and limits. An unknown argument is refused by name (except `toolCallId` and `wait_for_previous`, which clients add), and `null` leaves an optional one out.",
     `A call is measured before anything in it is read. Any one value may be ${MAX_SENT_LENGTH} characters as sent; a shorter limit below counts what is left without padding and invisible characters. A call may hold ${MAX_VALUES} values in all. An object or a list that is sent as JSON text may be ${MAX_JSON_DEPTH} levels deep. The [operator API](operator-api.md) has the same limits.`,
     table(
       ["Tool", "Toolset", "Tier", "Access needed"],

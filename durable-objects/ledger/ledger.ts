@@ -22,6 +22,7 @@ import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
 import { viewRemittance } from "./features/payouts/index.ts";
 import { overhearWebhook } from "./features/trial/index.ts";
+import { returnUrlOf } from "./features/payments/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -134,6 +135,10 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
 
   async viewRemittance(intentId: string, token: string): Promise<Result<Remittance>> {
     return toResult(viewRemittance(this.#context, intentId, token));
+  }
+
+  async returnUrlOf(paymentId: string): Promise<string | undefined> {
+    return returnUrlOf(this.#context, paymentId);
   }
 
   async exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {

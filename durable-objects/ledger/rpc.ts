@@ -96,6 +96,8 @@ export interface LedgerRpc {
   payInvoice(token: string, origin: string): Promise<Result<{ url: string }>>;
   /** For whoever has a remittance advice's address. It changes nothing. */
   viewRemittance(intentId: string, token: string): Promise<Result<Remittance>>;
+  /** For a payer who comes back from the rail. */
+  returnUrlOf(paymentId: string): Promise<string | undefined>;
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult>;
   receiveWebhook(rail: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome>;
 }

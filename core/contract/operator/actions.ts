@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { bankActions } from "./bank.ts";
 import { bookActions } from "./books.ts";
+import { eventActions } from "./events.ts";
 import { importActions } from "./imports.ts";
 import { intentActions } from "./intents.ts";
 import { invoiceActions } from "./invoices.ts";
@@ -11,8 +12,8 @@ import { paymentActions } from "./payments.ts";
 import { payoutActions } from "./payouts.ts";
 import { peopleActions } from "./people.ts";
 import { sandboxActions } from "./sandbox.ts";
-import { upcomingActions } from "./upcoming.ts";
 import { trialActions } from "./trial.ts";
+import { upcomingActions } from "./upcoming.ts";
 
 /** Everything that an operator can ask for. */
 export const OPERATOR_ACTIONS = {
@@ -27,6 +28,7 @@ export const OPERATOR_ACTIONS = {
   ...bookActions,
   ...importActions,
   ...oversightActions,
+  ...eventActions,
   ...peopleActions,
   ...sandboxActions,
   ...trialActions,

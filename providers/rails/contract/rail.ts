@@ -116,6 +116,8 @@ export interface PaymentRequest {
   /** The reference, for a rail that shows it in its own pages. At most 40 characters. */
   description: string;
   expiresAtMs: number;
+  /** In place of the rail's usual one. A rail that sends every payer to Randgate's return page leaves it to that. */
+  returnUrl?: string;
 }
 
 export interface RefundRequest {
@@ -175,6 +177,8 @@ export interface Capabilities {
   cannotPayOut?: string;
   /** What it charges for without showing the fee on any record. */
   unlistedFees?: string;
+  /** Why a link cannot have a return address of its own. */
+  cannotReturn?: string;
 }
 
 export interface Rail {

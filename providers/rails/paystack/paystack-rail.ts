@@ -72,6 +72,7 @@ export class PaystackRail implements Rail {
       refundsByCharge: true,
       hasRefundLookup: true,
       listsCharges: true,
+      cannotReturn: "A payment request is not known to send its payer anywhere afterwards.",
       cannotPayOut: config.paysOut ? undefined : "Its payouts are off until its PAYOUTS setting is on.",
       unlistedFees: config.paysOut ? "top-ups and account checks" : undefined,
     };
