@@ -5,7 +5,12 @@ import type { Outcome, View } from "./server.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const MOST_OUTPUT_FIELDS = 3;
+// A result names its own fields, so to list them too would cost every conversation and tell the agent nothing.
+const ANY_RESULT: Tool["outputSchema"] = {
+  type: "object",
+  properties: { status: { type: "string" } },
+  required: ["status"],
+};
 
 // Building JSON Schema is the dearest part of a request, so each tool is built once.
 const built = new WeakMap<Operation, Tool>();
@@ -29,12 +34,12 @@ export function toTool(name: string, operation: Operation): Tool {
     title,
     description,
     inputSchema: inputSchema(operation.input),
-    outputSchema: outputSchema(operation.output),
+    outputSchema: ANY_RESULT,
     annotations: {
       readOnlyHint: tier === "read",
       destructiveHint: tier === "destructive",
-      // Every write carries an idempotency key or names the one thing that it acts on.
-      idempotentHint: true,
+      // Every write carries an idempotency key or names the one thing that it acts on. A read needs no such hint.
+      ...(tier !== "read" && { idempotentHint: true }),
       openWorldHint: tier === "destructive" || toolset === "market",
     },
   };
@@ -56,17 +61,11 @@ export function inputSchema(input: z.ZodObject): Tool["inputSchema"] {
   return { type: "object", properties, required, additionalProperties: false } as Tool["inputSchema"];
 }
 
-/**
- * To keep the tool list small: only the first few top-level fields that every result has. Only `status` is required, because
- * clients also check a `not_available` result against this.
- */
-function outputSchema(output: z.ZodObject): Tool["outputSchema"] {
-  const { properties = {}, required = [] } = z.toJSONSchema(output, { unrepresentable: "any" });
-  const fields = Object.entries(properties)
-    .map(([name, field]) => [name, outline(field as JsonSchema)] as const)
-    .filter(([name]) => required.includes(name))
-    .slice(0, MOST_OUTPUT_FIELDS);
-  const status = { type: "string", enum: ["ok", "not_available"] };
+/** A result's top-level fields. Only `status` is required, because a `not_available` result has none of the others. */
+export function outputSchema(output: z.ZodObject): Tool["outputSchema"] {
+  const { properties = {} } = z.toJSONSchema(output, { unrepresentable: "any" });
+  const fields = Object.entries(properties).map(([name, field]) => [name, outline(field as JsonSchema)] as const);
+  const status = { type: "string" };
   return { type: "object", properties: { status, ...Object.fromEntries(fields) }, required: ["status"] };
 }
 

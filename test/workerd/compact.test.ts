@@ -57,6 +57,17 @@ test("a named tool that asks a market source says that it reaches outside", asyn
   expect(["get_quote", "get_sens_announcements", "list_intents"].map(hintOf)).toEqual([true, true, false]);
 });
 
+test("the list leaves a result's fields to describe_operation", async () => {
+  const { key } = await newAgent();
+  const { tools } = (await (await rpc(key, LIST)).json<any>()).result;
+  expect(new Set(tools.flatMap((tool: any) => Object.keys(tool.outputSchema.properties)))).toEqual(new Set(["status"]));
+  const described = await new Agent("", key, COMPACT).call("describe_operation", { operation: "get_quote" });
+  expect(described.output_schema.properties).toMatchObject({
+    price_zar: { type: "string" },
+    stale: { type: "boolean" },
+  });
+});
+
 test("both views share one store", async () => {
   const named = await newAgent();
   const agent = compactOf(named);

@@ -5,7 +5,7 @@ import { compactTools } from "../../gateway/compact/compact-tools.ts";
 import { compactView } from "../../gateway/compact/compact.ts";
 import { Directory, type Entry } from "../../gateway/compact/directory.ts";
 import type { View } from "../../gateway/mcp/server.ts";
-import { toTool } from "../../gateway/mcp/tools.ts";
+import { outputSchema, toTool } from "../../gateway/mcp/tools.ts";
 import type { AgentLink } from "./link.ts";
 
 type Catalog = Record<OperationName, Operation>;
@@ -39,8 +39,7 @@ export function compactViewOf(catalog: Catalog, link: Pick<AgentLink, "permitted
 function toEntry([name, operation]: [string, Operation]): Entry {
   const { title, toolset, tier, description, keywords } = operation;
   function details(): Record<string, unknown> {
-    const { inputSchema, outputSchema } = toTool(name, operation);
-    return { input_schema: inputSchema, output_schema: outputSchema };
+    return { input_schema: toTool(name, operation).inputSchema, output_schema: outputSchema(operation.output) };
   }
   return { name, title, toolset, tier, description, keywords, details };
 }

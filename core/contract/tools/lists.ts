@@ -3,8 +3,8 @@ import { plain } from "../../privacy/fields.ts";
 import { day, integer, text } from "../../vocabulary/inputs.ts";
 
 export const pageArguments = {
-  limit: integer(1, 500).default(20).describe("The most items."),
-  cursor: z.string().optional().describe("The next_cursor of the page before, with the same filters."),
+  limit: integer(1, 500).default(20).describe("Page size."),
+  cursor: z.string().optional().describe("The last next_cursor. Keep the same filters."),
 };
 
 export const searchText = text(100).optional().describe("Any part of a reference or a name.");

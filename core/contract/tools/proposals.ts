@@ -2,12 +2,12 @@ import { amount, id, text } from "../../vocabulary/inputs.ts";
 
 // What the proposing tools have in common.
 
-export const idempotencyKey = text(200).describe("Unique to this action. Send the same on every retry.");
+export const idempotencyKey = text(200).describe("Unique to this action. Reuse it on a retry.");
 export const amountZar = amount.describe('In rands, not cents: "1234.56".');
 
 export const proposalOptions = {
-  note: text(300).optional().describe("Why, for the person who approves."),
-  not_duplicate_of: id.optional().describe("The intent_id from DUPLICATE_SUSPECTED, if the user wants a second one."),
+  note: text(300).optional().describe("Why, for the approver."),
+  not_duplicate_of: id.optional().describe("DUPLICATE_SUSPECTED's intent_id, if the user wants both."),
 };
 
-export const THEN_APPROVE = "Nothing happens until the user approves at approval_url and execute_intent is called.";
+export const THEN_APPROVE = "It waits for the user's approval at approval_url, then for execute_intent.";
