@@ -31,6 +31,7 @@ export async function serveMcp(
   const authInfo = { token: "", clientId: "", scopes: [], extra: { createServer } };
   const response = await handler.fetch(tidied(request), { authInfo, parsedBody: withoutNullFields(parsedBody) });
 
+  if (response.status === 405) response.headers.set("allow", "POST");
   if (response.headers.get("content-type")?.startsWith("text/event-stream") !== true) return response;
   const events = await response.text();
   if (/text\/event-stream/i.test(request.headers.get("accept") ?? "")) return new Response(events, response);

@@ -74,6 +74,7 @@ test("every failure at a dashboard address is a page", async () => {
     await http("/sandbox/keys", { method: "POST", headers: { origin: "https://other.example" } }),
   ];
   expect(answers.map(({ status }) => status)).toEqual([404, 405, 400, 413, 403]);
+  expect(answers[1]?.headers.get("allow")).toBe("GET, POST");
   for (const { headers } of answers) {
     expect(headers.get("content-type")).toContain("text/html");
     expect(headers.get("content-security-policy")).toContain("default-src 'none'");

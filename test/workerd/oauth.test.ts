@@ -92,6 +92,12 @@ describe("discovery", () => {
     });
   });
 
+  test.each(["", "/"])("the root%s has metadata too, and other paths have none", async (path) => {
+    const metadata = await json(http(`/.well-known/oauth-protected-resource${path}`));
+    expect(metadata).toMatchObject({ resource: ORIGIN + path, authorization_servers: [ORIGIN] });
+    expect((await http("/.well-known/oauth-protected-resource/other")).status).toBe(404);
+  });
+
   test("the issuer is the origin, and clients are asked to register", async () => {
     expect(await json(http("/.well-known/oauth-authorization-server"))).toMatchObject({
       issuer: ORIGIN,
@@ -170,6 +176,13 @@ describe("the consent page", () => {
     const { client_id } = await register({ redirect_uris: [redirect_uri] });
     const page = await (await sandboxOperator()).request(authorizeUrl(client_id, "sandbox", { redirect_uri }));
     expect(page).toMatchObject({ status: 400, text: expect.stringContaining("https or a loopback") });
+  });
+
+  test("says that an extension is one, though its id looks like a website", async () => {
+    const redirect_uri = "vscode://claude.ai/callback";
+    const { client_id } = await register({ redirect_uris: [redirect_uri] });
+    const page = await (await sandboxOperator()).request(authorizeUrl(client_id, "sandbox", { redirect_uri }));
+    expect(page.text).toContain("Access goes to VS Code extension claude.ai");
   });
 
   test("is not shown for a hand-made client id whose callback could not be registered", async () => {
@@ -287,6 +300,15 @@ describe("a grant", () => {
     expect((await rpc(access_token, PING, path)).status).toBe(200);
   });
 
+  test.each([ORIGIN, `${ORIGIN}/`])("for the resource %s is the sandbox's", async (resource) => {
+    const { client_id } = await register();
+    const code = await consent(await sandboxOperator(), authorizeUrl(client_id, "sandbox", { resource }));
+    const { refresh_token } = await redeem(client_id, code, { resource });
+    const { access_token } = await exchange({ grant_type: "refresh_token", client_id, refresh_token, resource });
+    expect((await rpc(access_token, PING)).status).toBe(200);
+    expect((await rpc(access_token, PING, "/mcp/production")).status).toBe(401);
+  });
+
   test("goes to a client with a secret only with that secret", async () => {
     const { client_id, client_secret } = await register({ token_endpoint_auth_method: "client_secret_post" });
     const code = await consent(await sandboxOperator(), authorizeUrl(client_id));
@@ -316,6 +338,89 @@ describe("a grant", () => {
   });
 });
 
+describe("windows that share a grant", () => {
+  const DEAD = { error: "invalid_grant" };
+  async function shared() {
+    const { client_id, refresh_token } = await connect(await sandboxOperator());
+    async function next(token: string): Promise<string> {
+      const tokens = await refresh(client_id, token);
+      expect((await rpc(tokens.access_token, PING)).status).toBe(200);
+      return tokens.refresh_token;
+    }
+    return { client_id, first: refresh_token as string, next };
+  }
+
+  test("each keep working, though one runs days ahead, until the grant is revoked", async () => {
+    const { client_id, first, next } = await shared();
+    let ahead = await next(first);
+    const asleep = await next(first);
+    for (let day = 0; day < 4; day++) {
+      await advance(DAY_MS);
+      ahead = await next(ahead);
+    }
+    const awake = await next(asleep);
+    await api("DELETE", `/keys/${(await api("GET", "/keys")).items[0].id}`);
+    for (const token of [ahead, awake]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
+  });
+
+  test("renew three at once, within two writes each, though KV takes one a second to a key", async () => {
+    const { client_id, first, next } = await shared();
+    const kv: KVNamespace = settings.OAUTH_KV;
+    const put = kv.put.bind(kv);
+    const writtenAtMs = new Map<string, number>();
+    let [nowMs, writes] = [0, 0];
+    vi.spyOn(kv, "put").mockImplementation(async (key, ...rest) => {
+      if (writtenAtMs.get(key) === nowMs) throw new Error("KV PUT failed: 429 Too Many Requests");
+      writtenAtMs.set(key, nowMs);
+      writes++;
+      return put(key, ...rest);
+    });
+    const wait = scheduler.wait.bind(scheduler);
+    vi.spyOn(scheduler, "wait").mockImplementation(async (durationMs) => {
+      const untilMs = nowMs + durationMs;
+      await wait(200);
+      nowMs = Math.max(nowMs, untilMs);
+    });
+
+    const seconds = await Promise.all([first, first, first].map(next));
+    const thirds = await Promise.all(seconds.map(next));
+    await Promise.all(thirds.map(next));
+    expect(writes).toBeLessThanOrEqual(2 * 9);
+    for (const token of [first, ...seconds]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
+  });
+
+  test("cannot use a token once its successor has been used, or after its 30 days", async () => {
+    const { client_id, first, next } = await shared();
+    const second = await next(first);
+    const [third, unused] = [await next(second), await next(second)];
+    const fourth = await next(third);
+    for (const token of [first, second]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
+    await advance(20 * DAY_MS);
+    const fifth = await next(fourth);
+    await advance(11 * DAY_MS);
+    await next(fifth);
+    for (const token of [first, second, unused]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
+  });
+
+  test("are refused a token that was altered or cut short, or is another client's", async () => {
+    const { client_id, first, next } = await shared();
+    const token = await next(await next(first));
+    const parts = token.split(".");
+    const altered = parts.map((part, index) => parts.with(index, `${part}0`).join("."));
+    const shortened = [1, 2, 3, 4].map((count) => parts.slice(0, count).join("."));
+    for (const each of [...altered, ...shortened]) expect(await refresh(client_id, each)).toMatchObject(DEAD);
+    expect(await refresh((await register({ client_name: "Other" })).client_id, token)).toMatchObject(DEAD);
+    await next(token);
+  });
+
+  test("are all signed out when one signs out", async () => {
+    const { client_id, first, next } = await shared();
+    const [token, other] = [await next(first), await next(first)];
+    await http("/oauth/token", { method: "POST", body: new URLSearchParams({ client_id, token }) });
+    expect(await refresh(client_id, other)).toMatchObject(DEAD);
+  });
+});
+
 // The callbacks that each client is documented or reported to register. The clients themselves are not run.
 test.each([
   ["Claude", ["https://claude.ai/api/mcp/auth_callback"], undefined],
@@ -323,6 +428,7 @@ test.each([
   ["ChatGPT", ["https://chatgpt.com/connector_platform_oauth_redirect"], undefined],
   ["Codex", ["http://127.0.0.1:50003/callback"], undefined],
   ["VS Code", ["http://127.0.0.1:33418", "https://vscode.dev/redirect"], undefined],
+  ["an editor's extension", ["vscode://some.extension/mcp/callback", "vscode-insiders://some.extension/cb"], undefined],
   ["Gemini CLI", ["http://localhost:50004/oauth/callback"], undefined],
   [
     "Cursor",

@@ -4,6 +4,7 @@ import { readSetting } from "../../core/deployment/settings.ts";
 import { readSwitch } from "../../core/values/switch.ts";
 import { type App, MAX_OPEN_BODY_BYTES, originOf, type RequestContext, tidyPath } from "../http/context.ts";
 import { allowBrowsers } from "../http/origin-rule.ts";
+import { renew, withoutSuffix } from "./renewal.ts";
 import {
   oauthServer,
   type ProviderBindings,
@@ -46,10 +47,11 @@ oauthRoutes.on(["GET", "OPTIONS"], `${RESOURCE_METADATA_PATH}/*`, allowBrowsers,
   const { pathname, search } = new URL(c.req.url);
   const typedPath = pathname.slice(RESOURCE_METADATA_PATH.length);
   const environment = /^\/mcp\/(sandbox|production)$/.exec(tidyPath(typedPath))?.[1];
-  if (!environment) return c.notFound();
+  // Some clients ask only at the root.
+  if (!environment && !/^\/*$/.test(typedPath)) return c.notFound();
   return c.json({
     resource: originOf(c) + typedPath + search,
-    resource_name: `Randgate (${environment})`,
+    resource_name: environment ? `Randgate (${environment})` : "Randgate",
     authorization_servers: [originOf(c)],
     scopes_supported: [SCOPE],
     bearer_methods_supported: ["header"],
@@ -81,14 +83,18 @@ oauthRoutes.all(REGISTER_PATH, smallBody, async (c) => {
 
 oauthRoutes.all(TOKEN_PATH, smallBody, async (c) => {
   const bindings = providerBindings(c);
-  const parameters = readParameters(await c.req.text());
+  const parameters = readParameters(await c.req.text(), originOf(c));
   if (typeof parameters === "string") return invalidRequest(parameters, 400);
-  const body = c.req.method === "POST" ? parameters.toString() : undefined;
-  const response = await provide(
-    c,
-    new Request(c.req.url, { method: c.req.method, headers: c.req.raw.headers, body }),
-    bindings,
-  );
+  function send(fields: URLSearchParams): Promise<Response> {
+    const body = c.req.method === "POST" ? fields.toString() : undefined;
+    return provide(c, new Request(c.req.url, { method: c.req.method, headers: c.req.raw.headers, body }), bindings);
+  }
+  if (parameters.get("grant_type") === "refresh_token")
+    return renew(bindings.OAUTH_KV, parameters, c.var.clock(), send);
+
+  const toRevoke = parameters.get("token");
+  if (toRevoke) parameters.set("token", withoutSuffix(toRevoke));
+  const response = await send(parameters);
   if (response.ok) await bindings.OAUTH_KV.commit();
   return response;
 });

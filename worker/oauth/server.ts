@@ -11,6 +11,8 @@ import { DAY_MS, SECOND_MS } from "../../core/values/calendar.ts";
 import { type Environment, ENVIRONMENTS } from "../../core/values/environment.ts";
 import type { Bindings } from "../../durable-objects/bindings.ts";
 import { originOf, parseFields, type RequestContext } from "../http/context.ts";
+import { recipientOf } from "./callbacks.ts";
+import { IDLE_GRANT_LIFETIME_MS } from "./renewal.ts";
 import { fromClientId, OAuthStorage } from "./storage.ts";
 
 // A grant is an agent key that the client never sees: it is encrypted into the client's tokens.
@@ -24,9 +26,6 @@ export const SCOPE = "mcp";
 
 // Long, to spare KV writes. Revocation does not wait for it.
 const TOKEN_LIFETIME_MS = DAY_MS;
-const IDLE_GRANT_LIFETIME_MS = 30 * DAY_MS;
-// The only one with a scheme of its own: in any other, the host that the consent page shows would mean nothing.
-const CURSOR_CALLBACK = "cursor://anysphere.cursor-mcp/oauth/callback";
 // The provider compares each with every other, to find repeats.
 const MAX_PARAMETERS = 50;
 const ACCESS_TOKEN = /^key_[a-z]+:[\w-]+:[\w-]+$/;
@@ -103,18 +102,21 @@ function createServer(origin: string): Server {
 }
 
 /** The parameters of a token or an authorisation request, or what is too large about them. */
-export function readParameters(encoded: string): URLSearchParams | string {
+export function readParameters(encoded: string, origin: string): URLSearchParams | string {
   const parameters = parseFields(encoded, MAX_PARAMETERS);
-  return typeof parameters === "string" ? parameters : tidyResource(parameters);
+  return typeof parameters === "string" ? parameters : tidyResource(parameters, origin);
 }
 
-/** A client names the resource by the URL that its user typed, stray slashes and capitals included. */
-function tidyResource(parameters: URLSearchParams): URLSearchParams {
+/**
+ * A client names the resource by the URL that its user typed, stray slashes and capitals included.
+ * The origin alone names no environment, so it counts as naming none.
+ */
+function tidyResource(parameters: URLSearchParams, origin: string): URLSearchParams {
   const tidied = [...parameters].map(([name, value]) => {
     const url = name === "resource" ? URL.parse(value) : null;
     return [name, url ? `${url.origin}/${url.pathname.toLowerCase().split("/").filter(Boolean).join("/")}` : value];
   });
-  return new URLSearchParams(tidied);
+  return new URLSearchParams(tidied.filter(([name, value]) => name !== "resource" || value !== `${origin}/`));
 }
 
 type Authorization = { environment: Environment } & (
@@ -123,17 +125,18 @@ type Authorization = { environment: Environment } & (
 );
 
 export async function readAuthorization(c: RequestContext): Promise<Authorization> {
-  const parameters = readParameters(new URL(c.req.url).search);
+  const parameters = readParameters(new URL(c.req.url).search, originOf(c));
   if (typeof parameters === "string") return { environment: "sandbox", problem: parameters };
   const environment = parameters.get("resource") === resourceOf(originOf(c), "production") ? "production" : "sandbox";
   const api = oauthServer(c).getOAuthApi(providerBindings(c));
   try {
     const request = await api.parseAuthRequest(new Request(`${originOf(c)}${AUTHORIZE_PATH}?${parameters.toString()}`));
-    if (!/^https?:/.test(request.redirectUri) && request.redirectUri !== CURSOR_CALLBACK) {
-      return { environment, problem: "The app's callback must be an https or a loopback address." };
+    const redirectHost = recipientOf(request.redirectUri);
+    if (redirectHost === undefined) {
+      return { environment, problem: "The app's callback must be an https or a loopback address, or an editor's own." };
     }
     if (request.codeChallenge && request.resource === resourceOf(originOf(c), environment)) {
-      return { environment, request, client: await api.describeConsent(request) };
+      return { environment, request, client: { ...(await api.describeConsent(request)), redirectHost } };
     }
     return {
       environment,

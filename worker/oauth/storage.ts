@@ -4,9 +4,12 @@ import { SECOND_MS } from "../../core/values/calendar.ts";
 // The provider's storage, arranged so that nothing a stranger does costs one of the day's KV writes.
 
 const CLIENT_KEY = "client:";
+const GRANT_KEY = "grant:";
 const MAX_KV_KEY_BYTES = 512;
 // KV takes one write a second to a key, and a client redeems its code sooner than that after the consent.
 const REWRITE_WAIT_MS = 1.1 * SECOND_MS;
+// One window's write gets through each time, and a client allows a renewal 30 seconds.
+const MAX_GRANT_TRIES = 8;
 // It travels in URLs, and clients store it.
 export const MAX_CLIENT_ID_LENGTH = 1500;
 
@@ -39,11 +42,13 @@ export function fromClientId(clientId: string): object | null {
   }
 }
 
+type Write = [key: string, value: string, options?: KVNamespacePutOptions];
+
 /** For one request. Writes are held back until `commit`, which is called only if the request succeeded. */
 export class OAuthStorage {
   /** Set when the provider has accepted a registration. */
   newClientId: string | undefined;
-  readonly #writes: Parameters<KVNamespace["put"]>[] = [];
+  readonly #writes: Write[] = [];
 
   constructor(private readonly kv: KVNamespace) {}
 
@@ -68,12 +73,39 @@ export class OAuthStorage {
 
   /** A client assertion's replay marker is kept only beside a token that it earned. */
   async commit(): Promise<void> {
-    if (!this.#writes.some(([key]) => key.startsWith("grant:"))) return;
+    if (!this.#writes.some(([key]) => key.startsWith(GRANT_KEY))) return;
+    for (const write of this.#writes) await this.#write(write);
+  }
+
+  /** In place of the provider's grant, stores what `merge` makes of it and the stored one, if anything. */
+  async commitRenewal<Grant>(merge: (stored: Grant, written: Grant) => Grant | undefined): Promise<void> {
     for (const write of this.#writes) {
-      await this.kv.put(...write).catch(async () => {
-        await scheduler.wait(REWRITE_WAIT_MS);
-        await this.kv.put(...write);
-      });
+      await (write[0].startsWith(GRANT_KEY) ? this.#mergeGrant(write, merge) : this.#write(write));
     }
+  }
+
+  /** Windows renew at the same moment, so each try starts from what the others have stored. */
+  async #mergeGrant<Grant>(
+    [key, written, options]: Write,
+    merge: (stored: Grant, written: Grant) => Grant | undefined,
+  ): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      const stored = await this.kv.get<Grant>(key, "json");
+      const merged = stored && merge(stored, JSON.parse(written));
+      if (!merged) return;
+      try {
+        return await this.kv.put(key, JSON.stringify(merged), options);
+      } catch (error) {
+        if (tries === MAX_GRANT_TRIES) throw error;
+        await scheduler.wait(REWRITE_WAIT_MS);
+      }
+    }
+  }
+
+  async #write(write: Write): Promise<void> {
+    await this.kv.put(...write).catch(async () => {
+      await scheduler.wait(REWRITE_WAIT_MS);
+      await this.kv.put(...write);
+    });
   }
 }

@@ -75,8 +75,10 @@ function answerOtherAddress(c: RequestContext): Response | Promise<Response> {
     const above = path.split("/").map((_, index, parts) => parts.slice(0, index).join("/"));
     return c.redirect(`/${environment}${above.findLast((each) => takes("GET", each)) ?? ""}`, 303);
   }
-  if (takes("GET", path) || takes("POST", path)) throw new HTTPException(405);
-  return showRefusal(c, new Refusal("NOT_FOUND", "There is no such page.").toResult());
+  const allowed = ["GET", "POST"].filter((method) => takes(method, path));
+  if (allowed.length === 0) return showRefusal(c, new Refusal("NOT_FOUND", "There is no such page.").toResult());
+  c.header("allow", allowed.join(", "));
+  throw new HTTPException(405);
 }
 
 export const pageRoutes = new Hono<App>()
