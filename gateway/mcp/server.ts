@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { logBug } from "../../core/privacy/log.ts";
 import type { KnownValues } from "../../core/privacy/masking.ts";
+import { type Prompt, servePrompts } from "./prompts.ts";
 
 /** What a caller receives: one JSON object with a `status`. */
 export interface Outcome {
@@ -31,6 +32,8 @@ export interface ServerSettings {
   isError(outcome: Outcome): boolean;
   /** What the log of a bug must not show. */
   known?(): KnownValues;
+  /** This caller's prompts, where the host has any. */
+  prompts?: () => Promise<Prompt[]>;
 }
 
 export function createServer(settings: ServerSettings, view: View): McpServer {
@@ -53,6 +56,7 @@ export function createServer(settings: ServerSettings, view: View): McpServer {
     });
     return toToolResult(outcome, settings.isError(outcome));
   });
+  if (settings.prompts) servePrompts(mcp, settings.prompts);
   return mcp;
 }
 

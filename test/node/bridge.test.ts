@@ -52,6 +52,8 @@ describe("against Randgate", () => {
     await modern.connect(new StdioClientTransport(command("--compact")));
     expect((await old.listTools()).tools.map(({ name }) => name)).not.toContain("list_audit_events");
     expect((await modern.listTools()).tools).toHaveLength(7);
+    expect((await old.listPrompts()).prompts).toEqual([]);
+    expect(JSON.stringify(await modern.getPrompt({ name: "chase_overdue" }))).toMatch(/list_invoices.*run_ tool/);
 
     const { intent_id }: any = (await old.callTool({ name: "create_payment", arguments: LINK })).structuredContent;
     await server.approve(intent_id);

@@ -8,8 +8,6 @@ server:
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
   # Calls the suite's own tool test_logging_tool.
   - server-stateless:sep-2575-server-no-log-without-loglevel
-  # Lists prompts, and Randgate has none.
-  - caching:sep-2549-prompts-list-caching-hints
   # Lists resources, and Randgate has none.
   - caching:sep-2549-resources-list-caching-hints
   # Lists resource templates, and Randgate has none.

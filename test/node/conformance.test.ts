@@ -27,6 +27,7 @@ test.for([
   ["2025-11-25", "server-initialize"],
   ["2025-11-25", "ping"],
   ["2025-11-25", "tools-list"],
+  ["2025-11-25", "prompts-list"],
   ["2025-11-25", "dns-rebinding-protection"],
 ])("protocol %s: %s", async ([version, scenario]) => {
   const { code, stdout, stderr } = await new Script(SUITE, [

@@ -92,7 +92,8 @@ describe("a request", () => {
   test("for a stream gets none, and a notification gets no body", async () => {
     const { key } = await newAgent();
     for (const method of ["GET", "DELETE"]) {
-      expect((await http("/mcp/sandbox", { method, headers: { authorization: `Bearer ${key}` } })).status).toBe(405);
+      const { status, headers } = await http("/mcp/sandbox", { method, headers: { authorization: `Bearer ${key}` } });
+      expect([status, headers.get("allow")]).toEqual([405, "POST"]);
     }
     const notified = await rpc(key, { jsonrpc: "2.0", method: "notifications/initialized" });
     expect([notified.status, await notified.text()]).toEqual([202, ""]);
@@ -129,6 +130,11 @@ test("the tool list is private to its key, and keeps to what every client can re
   const refund = result.tools.find((tool: any) => tool.name === "initiate_refund");
   expect(refund.inputSchema.required).toEqual(["idempotency_key", "payment_id", "amount_zar", "reason"]);
   expect(refund.annotations.readOnlyHint).toBe(false);
+});
+
+test("the list of prompts is private to its key", async () => {
+  const { result } = await (await modern((await newAgent()).key, "prompts/list")).json<any>();
+  expect([result.cacheScope, result.prompts.length]).toEqual(["private", 3]);
 });
 
 test("a call whose headers disagree with its body is not carried out", async () => {

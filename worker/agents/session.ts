@@ -13,6 +13,7 @@ import { type RequestContext, sendResult } from "../http/context.ts";
 import { catalogFor } from "../market/calls.ts";
 import { compactViewOf } from "./compact-view.ts";
 import { AgentLink } from "./link.ts";
+import { promptsFor } from "./prompts.ts";
 
 const ENVIRONMENT_NOTES: Record<Environment, string> = {
   sandbox: "This is the sandbox: no real money moves.",
@@ -52,7 +53,11 @@ export async function serveAgent(
   const isCompact = views?.includes("compact") === true;
   const catalog = catalogFor(c, environment);
   const view = isCompact ? compactViewOf(catalog, link) : namedView(catalog, link);
-  const settings: ServerSettings = { ...settingsOf(environment, isCompact), known: () => knownSecrets(c.env) };
+  const settings: ServerSettings = {
+    ...settingsOf(environment, isCompact),
+    known: () => knownSecrets(c.env),
+    prompts: async () => promptsFor(await link.permitted(), c.var.clock(), isCompact ? COMPACT_NOTE : undefined),
+  };
   const response = await serveMcp(c.req.raw, body.json, () => createServer(settings, view));
   return (await link.isRejected()) ? undefined : response;
 }
