@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { visibleText } from "../values/text.ts";
-import { fromJsonText, text } from "../vocabulary/inputs.ts";
+import { fromJsonText, limitAmount, text } from "../vocabulary/inputs.ts";
 import { INTERVALS } from "./intervals.ts";
 import { jseCode, tickerProblem } from "./tickers.ts";
 
 export const MAX_HOLDINGS = 50;
+export const MAX_COMPARED = 10;
 
 const writtenTicker = text(60);
 
@@ -52,13 +53,27 @@ const quantity = z.preprocess((value, context) => {
   return z.NEVER;
 }, z.string());
 
+/** Several clients send null or a blank for what they mean to leave out. */
+const cost = z.preprocess((value) => (value === null || value === "" ? undefined : value), limitAmount.optional());
+
+const HOW_MANY_TICKERS = `must have from 1 to ${MAX_COMPARED} codes`;
+
+/** A list, or codes between commas. As with holdings, one that is no JSE code is named in the answer. */
+export const tickers = z.preprocess(
+  (value) => {
+    const given = fromJsonText(value);
+    return typeof given === "string" ? given.split(",").filter((each) => each.trim() !== "") : given;
+  },
+  z.array(writtenTicker).min(1, HOW_MANY_TICKERS).max(MAX_COMPARED, HOW_MANY_TICKERS),
+);
+
 const HOW_MANY_HOLDINGS = `must have from 1 to ${MAX_HOLDINGS} entries`;
 
 /** A ticker that is no JSE code is not refused here: it is named among the holdings that have no price. */
 export const holdings = z.preprocess(
   fromJsonText,
   z
-    .array(z.strictObject({ ticker: writtenTicker, quantity }))
+    .array(z.strictObject({ ticker: writtenTicker, quantity, cost_zar: cost.optional() }))
     .min(1, HOW_MANY_HOLDINGS)
     .max(MAX_HOLDINGS, HOW_MANY_HOLDINGS),
 );

@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from "../values/calendar.ts";
-import type { Session, TradingCalendar } from "./trading-calendar.ts";
+import { type Session, sessionOf, type TradingCalendar } from "./trading-calendar.ts";
 
 // Judged by Randgate's own calendar, because a source that is a day late does not say so.
 
@@ -13,6 +13,11 @@ const ALLOWED_LAG_MS = 45 * MINUTE_MS;
 /** The latest session that a source has had time to report on. */
 export function dueSession(calendar: TradingCalendar, nowMs: number): Session {
   return calendar.latestSession(nowMs - ALLOWED_LAG_MS);
+}
+
+/** Whether a source had had time to report that day's close. */
+export function isFinalClose(day: string, fetchedAtMs: number): boolean {
+  return fetchedAtMs >= sessionOf(day).closesAtMs + ALLOWED_LAG_MS;
 }
 
 /** Whether the market has traded on well past a price of that time. */

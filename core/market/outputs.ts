@@ -58,10 +58,47 @@ export const historyOutput = z.object({
   ...origin,
 });
 
+const compared = z.object({
+  ticker: plain,
+  name: freeText.optional(),
+  unit,
+  start_zar: figure,
+  end_zar: figure,
+  start_points: figure,
+  end_points: figure,
+  price_return_percent: figure,
+  /** For one share, over the period. */
+  dividends_zar: figure,
+  total_return_percent: figure,
+  /** For one share, over the 365 days to today. */
+  trailing_dividends_zar: figure,
+  dividend_yield_percent: figure,
+  missing: z
+    .array(z.object({ figure: z.enum(["return", "total_return", "dividend_yield"]), reason: plain }))
+    .optional(),
+  ...sourceAndAge,
+});
+
+export const comparisonOutput = z.object({
+  /** The trading days whose prices are compared. */
+  from: plain,
+  to: plain,
+  complete: z.boolean(),
+  items: z.array(compared),
+  index: compared.optional(),
+  unavailable: z.array(z.object({ ticker: freeText, code: plain, message: errorText })),
+  ...origin,
+});
+
+const gain = { cost_zar: figure, gain_zar: figure, gain_percent: figure };
+
 export const portfolioOutput = z.object({
   unit,
+  /** The trading day whose closes were used, for a date in the past. */
+  date: plain.optional(),
   /** Of the holdings in `items`. It is the whole portfolio's only if `complete`. */
   total_zar: plain,
+  ...gain,
   complete: z.boolean(),
   items: z.array(
     z.object({
@@ -70,6 +107,7 @@ export const portfolioOutput = z.object({
       quantity: plain,
       price_zar: plain,
       value_zar: plain,
+      ...gain,
       ...sourceAndAge,
     }),
   ),

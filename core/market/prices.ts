@@ -47,7 +47,12 @@ export function priceText(price: Price): string {
 
 /** To two decimals. */
 export function percentChangeText(from: Price, to: Price): string {
-  return decimalText(divideRounding(BigInt(to - from) * 10_000n, BigInt(from)), 2);
+  return percentText(to - from, from);
+}
+
+/** To two decimals. */
+export function percentText(part: number | bigint, whole: number | bigint): string {
+  return decimalText(divideRounding(BigInt(part) * 10_000n, BigInt(whole)), 2);
 }
 
 /** What a decimal quantity is worth, to the nearest cent. */

@@ -28,8 +28,15 @@ export interface LatestPrice {
   atMs: number;
 }
 
+/** What a source vouches for in a history. Whatever is absent is not known. */
+interface Coverage {
+  basis?: "split_adjusted" | "as_traded";
+  /** The first day from which it listed each. */
+  eventsFrom?: { dividends?: string; splits?: string };
+}
+
 /** One instrument's prices as a source gave them: converted, but not yet checked. */
-export interface Chart {
+export interface Chart extends Coverage {
   name?: string;
   denomination: Denomination;
   /** Absent where the source has only daily closes. */
@@ -83,7 +90,7 @@ export interface Quote extends Priced {
   previous?: Bar;
 }
 
-export interface History extends Priced {
+export interface History extends Priced, Coverage {
   bars: Bar[];
   gaps: Gap[];
   /** Days on which the JSE was closed, yet the source had a bar. */

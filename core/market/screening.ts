@@ -74,6 +74,8 @@ export function toHistory(chart: Chart, from: string, calendar: TradingCalendar,
     closedDays,
     dividends: screenDividends(chart.dividends, bars),
     splits: chart.splits.toSorted(byDate),
+    basis: chart.basis,
+    eventsFrom: chart.eventsFrom,
     notes: chart.notes,
   };
 }

@@ -28,16 +28,28 @@ export class MarketFeed extends DurableObject<Bindings> implements MarketFeedRpc
     this.#feeds = { sandbox: feedFor("sandbox"), production: feedFor("production") };
   }
 
-  async answer(questions: Question[], environment: Environment, patienceMs: number): Promise<Answer[]> {
+  async answer(
+    questions: Question[],
+    environment: Environment,
+    patienceMs: number,
+    onlyDays?: string[],
+  ): Promise<Answer[]> {
     const feed = this.#feeds[environment];
     if (feed instanceof Refusal) return questions.map(() => missOf(feed));
-    return Promise.all(questions.map((question) => feed.answer(question, patienceMs)));
+    const answers = await Promise.all(questions.map((question) => feed.answer(question, patienceMs)));
+    return onlyDays ? answers.map((answer) => excerptOf(answer, onlyDays)) : answers;
   }
 
   async probe(ticker: string, environment: Environment): Promise<Answer[]> {
     const feed = this.#feeds[environment];
     return feed instanceof Refusal ? [missOf(feed)] : feed.probe(ticker);
   }
+}
+
+function excerptOf(answer: Answer, days: string[]): Answer {
+  if (!answer.ok || !("bars" in answer.value)) return answer;
+  const bars = answer.value.bars.filter(({ date }, index, all) => days.includes(date) || index === all.length - 1);
+  return { ...answer, value: { ...answer.value, bars } };
 }
 
 function missOf({ code, message }: Refusal): Miss {

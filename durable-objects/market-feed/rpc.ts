@@ -2,8 +2,8 @@ import type { Answer, Question } from "../../core/market/questions.ts";
 import type { Environment } from "../../core/values/environment.ts";
 
 export interface MarketFeedRpc {
-  /** One answer for each question, in order, within that time. */
-  answer(questions: Question[], environment: Environment, patienceMs: number): Promise<Answer[]>;
+  /** One answer for each question, in order, within that time. With `onlyDays`, a history has just their bars and its last. */
+  answer(questions: Question[], environment: Environment, patienceMs: number, onlyDays?: string[]): Promise<Answer[]>;
   /** A quote from each source of prices, in their order. Nothing is read from a cache or written to one. */
   probe(ticker: string, environment: Environment): Promise<Answer[]>;
 }

@@ -92,7 +92,8 @@ export class EodhdSource implements MarketSource {
     }
     if (splits instanceof Refusal) chart.notes.push("Splits could not be fetched, so there may have been some.");
     else chart.splits = splits.map((row) => ({ date: row.date, newShares: row.split[0], oldShares: row.split[1] }));
-    return chart;
+    const since = (events: unknown): string | undefined => (events instanceof Refusal ? undefined : from);
+    return { ...chart, basis: "as_traded", eventsFrom: { dividends: since(dividends), splits: since(splits) } };
   }
 
   async search(query: string): Promise<Instrument[] | Refusal> {

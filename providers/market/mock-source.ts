@@ -1,24 +1,35 @@
-import { addDays } from "../../core/values/days.ts";
+import { addDays, weekday } from "../../core/values/days.ts";
 import { toPrice } from "../../core/market/prices.ts";
-import type { Announcement, Chart, Instrument, Rate, ReportedBar } from "../../core/market/records.ts";
+import type {
+  Announcement,
+  Chart,
+  Instrument,
+  Rate,
+  ReportedBar,
+  ReportedDividend,
+} from "../../core/market/records.ts";
 import { isIndex, jseCode } from "../../core/market/tickers.ts";
 import type { TradingCalendar } from "../../core/market/trading-calendar.ts";
 import { type Clock, DAY_MS, sastDay } from "../../core/values/calendar.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { MarketSource } from "./market-source.ts";
 
-/** `around` is in cents, or in points for an index. */
-const FIXTURES: (Instrument & { name: string; around: number })[] = [
-  { ticker: "NPN", name: "Naspers (mock)", type: "share", around: 100_000 },
-  { ticker: "SBK", name: "Standard Bank (mock)", type: "share", around: 25_000 },
-  { ticker: "FSR", name: "FirstRand (mock)", type: "share", around: 8000 },
-  { ticker: "MTN", name: "MTN Group (mock)", type: "share", around: 15_000 },
+/** `around` is in cents, or in points for an index. `dividend`, in cents, is paid twice a year. */
+const FIXTURES: (Instrument & { name: string; around: number; dividend?: number })[] = [
+  { ticker: "NPN", name: "Naspers (mock)", type: "share", around: 100_000, dividend: 250 },
+  { ticker: "SBK", name: "Standard Bank (mock)", type: "share", around: 25_000, dividend: 750 },
+  { ticker: "FSR", name: "FirstRand (mock)", type: "share", around: 8000, dividend: 220 },
+  { ticker: "MTN", name: "MTN Group (mock)", type: "share", around: 15_000, dividend: 200 },
   { ticker: "SOL", name: "Sasol (mock)", type: "share", around: 12_000 },
-  { ticker: "SHP", name: "Shoprite (mock)", type: "share", around: 30_000 },
-  { ticker: "STX40", name: "Satrix 40 (mock)", type: "etf", around: 9000 },
+  { ticker: "SHP", name: "Shoprite (mock)", type: "share", around: 30_000, dividend: 360 },
+  { ticker: "STX40", name: "Satrix 40 (mock)", type: "etf", around: 9000, dividend: 130 },
   { ticker: "J200", name: "Top 40 (mock)", type: "index", around: 90_000 },
   { ticker: "J203", name: "All Share (mock)", type: "index", around: 100_000 },
 ];
+
+// The first week of April and of October has one Wednesday.
+const DIVIDEND_WEEK = /-(?:04|10)-0[1-7]$/;
+const WEDNESDAY = 2;
 
 const RATES = [
   ["policy_rate", "7.00"],
@@ -51,7 +62,11 @@ export class MockSource implements MarketSource {
     const denomination = isIndex(ticker) ? "points" : "cents";
     const session = this.calendar.latestSession(this.clock());
     const bars: ReportedBar[] = [];
+    const dividends: ReportedDividend[] = [];
     for (let date = from; date <= session.day; date = addDays(date, 1)) {
+      if (fixture.dividend && DIVIDEND_WEEK.test(date) && weekday(date) === WEDNESDAY) {
+        dividends.push({ date, amount: toPrice(fixture.dividend, denomination) });
+      }
       if (!this.calendar.isTradingDay(date)) continue;
       const phase = Date.parse(date) / DAY_MS + fixture.around;
       const close = Math.round(fixture.around * (1 + 0.1 * Math.sin(phase / 40) + 0.01 * Math.sin(phase)));
@@ -60,7 +75,17 @@ export class MockSource implements MarketSource {
     }
     const price = bars.at(-1)?.close;
     const latest = price === undefined ? undefined : { price, atMs: Math.min(this.clock(), session.closesAtMs) };
-    return { name: fixture.name, denomination, latest, bars, dividends: [], splits: [], notes: [] };
+    return {
+      name: fixture.name,
+      denomination,
+      latest,
+      bars,
+      dividends,
+      splits: [],
+      basis: "as_traded",
+      eventsFrom: { dividends: from, splits: from },
+      notes: [],
+    };
   }
 
   async search(query: string): Promise<Instrument[]> {

@@ -61,7 +61,12 @@ export class YahooSource implements MarketSource {
     const period = `period1=${startOfSastDayMs(from) / SECOND_MS}&period2=${nextSastDayMs(this.clock()) / SECOND_MS}`;
     const chart = await this.#chart(ticker, `${period}&interval=1d&events=div%7Csplit`);
     if (chart instanceof Refusal || chart.denomination === "points") return chart;
-    return { ...chart, notes: ["Prices are adjusted for later splits and unbundlings, but not for dividends."] };
+    return {
+      ...chart,
+      basis: "split_adjusted",
+      eventsFrom: { dividends: from, splits: from },
+      notes: ["Prices are adjusted for later splits and unbundlings, but not for dividends."],
+    };
   }
 
   async search(query: string): Promise<Instrument[] | Refusal> {

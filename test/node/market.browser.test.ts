@@ -40,4 +40,11 @@ test.skipIf(!CHROMIUM)("on a phone, a person finds a share and sees its year, ga
   expect(await page.getByRole("main").innerText()).toMatch(/has no price[^]*unit is in doubt/);
   expect((await page.locator("path.closes").getAttribute("d"))?.match(/M/g)).toHaveLength(3);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(PHONE.width);
+
+  sources.chart("^J203", yearWithGaps());
+  await page.getByLabel("Shares to compare").fill("NPN, GONE");
+  await page.getByRole("button", { name: "Compare" }).click();
+  await page.getByText("is left out").waitFor();
+  expect(await page.getByRole("main").innerText()).toMatch(/NPN[^]*Return[^]*No yield[^]*J203/);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(PHONE.width);
 });

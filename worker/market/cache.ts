@@ -15,7 +15,7 @@ import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { Bindings } from "../../durable-objects/bindings.ts";
 import { knownSecrets } from "../../providers/secrets.ts";
 
-// A quote can take two calls to each of two sources, and the free plan allows one invocation 50.
+// A question can take four calls to its sources, and the free plan allows one invocation 50.
 const QUESTIONS_PER_CALL = 12;
 const PATIENCE_MS = 6 * SECOND_MS;
 const MAX_REMEMBERED_QUOTES = 500;
@@ -72,6 +72,18 @@ export async function lookUpAll<Of extends Kind>(
   return keyed.map(([key]) => outcomeOf(answers.get(key)) as Outcome<Of>);
 }
 
+/** Straight from MarketFeed, which leaves out other days' bars: to parse many whole histories would use up the Worker's CPU. */
+export async function lookUpExcerpts(
+  market: Market,
+  questions: Map<string, Question & { kind: "history" }>,
+  days: string[],
+): Promise<Map<string, Outcome<"history">>> {
+  const answers = await askFeed(market, questions, days);
+  return new Map(
+    answers.map(([name, answer]) => [name, outcomeOf(withoutStrayMock(market.config, answer)) as Outcome<"history">]),
+  );
+}
+
 async function readKv({ bindings }: Market, keys: string[]): Promise<Map<string, Answer | null>> {
   try {
     return await bindings.MARKET_CACHE.get<Answer>(keys, "json");
@@ -85,13 +97,14 @@ async function readKv({ bindings }: Market, keys: string[]): Promise<Map<string,
 async function askFeed(
   { bindings, environment, clock }: Market,
   open: Map<string, Question>,
+  onlyDays?: string[],
 ): Promise<[string, Answer][]> {
   const deadlineMs = clock() + PATIENCE_MS;
   const answered: [string, Answer][] = [];
   for (const batch of Map.groupBy(open, (_, index) => Math.floor(index / QUESTIONS_PER_CALL)).values()) {
     const questions = batch.map(([, question]) => question);
     const patienceMs = Math.max(0, deadlineMs - clock());
-    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment, patienceMs);
+    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment, patienceMs, onlyDays);
     answered.push(...answers.map((answer, index): [string, Answer] => [batch[index]?.[0] ?? "", answer]));
   }
   return answered;

@@ -9,9 +9,11 @@ import { Refusal, refusalResult, type Result } from "../../core/vocabulary/refus
 import { knownSecrets } from "../../providers/secrets.ts";
 import type { RequestContext } from "../http/context.ts";
 import type { Market } from "./cache.ts";
+import { compareShares } from "./comparison.ts";
 import { getHistorical } from "./history.ts";
 import { getRates, getSensAnnouncements, searchInstruments } from "./listings.ts";
-import { getQuote, valuePortfolio } from "./quotes.ts";
+import { valuePortfolio } from "./portfolio.ts";
+import { getQuote } from "./quotes.ts";
 import { getMarketStatus } from "./status.ts";
 
 type Handlers = {
@@ -25,6 +27,7 @@ const HANDLERS: Handlers = {
   get_quote: getQuote,
   get_share_price: getQuote,
   get_historical: getHistorical,
+  compare_shares: compareShares,
   value_portfolio: valuePortfolio,
   search_instruments: searchInstruments,
   get_sens_announcements: getSensAnnouncements,

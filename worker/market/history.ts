@@ -9,7 +9,7 @@ import type { Bar, Gap, History } from "../../core/market/records.ts";
 import { sessionOf, type TradingCalendar } from "../../core/market/trading-calendar.ts";
 import { isoTime, sastDay } from "../../core/values/calendar.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
-import { lookUp, type Market } from "./cache.ts";
+import { lookUp, lookUpExcerpts, type Market, type Outcome } from "./cache.ts";
 import { originOf, showBar } from "./presentation.ts";
 
 type Page = Omit<OutputOf<"get_historical">, "ticker">;
@@ -52,6 +52,22 @@ export async function getHistorical(
   }
 }
 
+/** By ticker, its history since `from`, with the bars of only those days and the last. */
+export async function historiesOn(
+  market: Market,
+  tickers: string[],
+  from: string,
+  days: string[],
+): Promise<Map<string, Outcome<"history">>> {
+  const start = spanStart(from, sastDay(market.clock()));
+  const questions = new Map(tickers.map((ticker) => [ticker, { kind: "history" as const, ticker, from: start }]));
+  return lookUpExcerpts(market, questions, days);
+}
+
+export function timeOfBar({ value, fetchedAtMs }: Found<History>, day: string): string {
+  return isoTime(sastDay(value.atMs) === day ? value.atMs : Math.min(sessionOf(day).closesAtMs, fetchedAtMs));
+}
+
 /**
  * A source is asked for one of a few long spans that end today. Every window within one then
  * shares a cached answer, and even a single day is checked against its neighbours.
@@ -89,9 +105,7 @@ function pageOf({ config, clock }: Market, found: Found<History>, bars: Bar[], d
       old_shares: oldShares,
     })),
     ...originOf(found, {
-      asOf: isoTime(
-        sastDay(history.atMs) === lastDay ? history.atMs : Math.min(sessionOf(lastDay).closesAtMs, found.fetchedAtMs),
-      ),
+      asOf: timeOfBar(found, lastDay),
       isBehind: days.to >= dueDay && lastDay < dueDay,
       notes,
     }),

@@ -3,7 +3,9 @@ import type { barOutput } from "../../core/market/outputs.ts";
 import { type Price, priceText, type Unit } from "../../core/market/prices.ts";
 import type { Found } from "../../core/market/questions.ts";
 import type { Bar } from "../../core/market/records.ts";
+import { tickerProblem } from "../../core/market/tickers.ts";
 import { isoTime, sastTime } from "../../core/values/calendar.ts";
+import { Refusal } from "../../core/vocabulary/refusal.ts";
 
 export interface Origin {
   source: string;
@@ -31,6 +33,32 @@ export function originOf(
     stale: isBehind || refreshProblem !== undefined,
     notes: all.length > 0 ? all : undefined,
   };
+}
+
+/** Of an answer about several instruments: as old as its oldest, with each note once, after the tickers that it is about. */
+export function jointOrigin(items: (Origin & { ticker: string })[], ownNotes: string[]): Origin {
+  const noted = items.flatMap(({ ticker, notes = [] }) => notes.map((note) => ({ ticker, note })));
+  const grouped = Array.from(
+    Map.groupBy(noted, ({ note }) => note),
+    ([note, about]) => `${[...new Set(about.map(({ ticker }) => ticker))].join(", ")}: ${note}`,
+  );
+  const notes = [...ownNotes, ...grouped];
+  return {
+    source: [...new Set(items.map((item) => item.source))].join(", "),
+    as_of: items.map((item) => item.as_of).reduce((oldest, each) => (each < oldest ? each : oldest)),
+    stale: items.some((item) => item.stale),
+    notes: notes.length > 0 ? notes : undefined,
+  };
+}
+
+export function notACode(written: string): Refusal {
+  return new Refusal("INSTRUMENT_NOT_FOUND", `The ticker ${tickerProblem(written)}.`);
+}
+
+/** The first ticker's refusal, naming them all. */
+export function noneAvailable(refusals: [ticker: string, refusal: Refusal][], upshot: string): Refusal {
+  const { code, message, details } = refusals[0]?.[1] ?? new Refusal("NO_DATA");
+  return new Refusal(code, `${message} ${upshot}: ${refusals.map(([ticker]) => ticker).join(", ")}.`, details);
 }
 
 /** Each price under its name and unit, such as `price_zar`. */

@@ -10,6 +10,7 @@ import type { App, RequestContext } from "../http/context.ts";
 import { answerMarketCall } from "../market/calls.ts";
 import type { Origin } from "../market/presentation.ts";
 import { displayFigure, PriceChart, type Prices } from "./markets-chart.tsx";
+import { CompareForm, ComparisonCard } from "./markets-comparison.tsx";
 import { CardLink } from "./parts/elements.tsx";
 import { Field } from "./parts/form.tsx";
 import { inWords, timeOf } from "./parts/labels.tsx";
@@ -115,6 +116,10 @@ async function showMarkets(c: RequestContext, content: Child, refusal?: RefusalR
         <button>Search</button>
       </form>
       {content}
+      <CompareForm
+        tickers={c.req.query("tickers") ?? jseCode(c.req.query("ticker") ?? "")}
+        from={c.req.query("from")}
+      />
       <small>Prices are delayed, and for your own use.</small>
     </>
   );
@@ -161,9 +166,23 @@ async function showSearch(c: RequestContext, query: string): Promise<Response> {
   return showMarkets(c, content, found.status === "ok" ? undefined : found);
 }
 
+async function showComparison(c: RequestContext, tickers: string, from: string | undefined): Promise<Response> {
+  // "Top 40" is one name, and "NPN SBK" is two codes.
+  const written = tickers.split(/[,;]/).flatMap((each) => (jseCode(each) ? each : (each.match(/\S+/g) ?? [])));
+  const comparison = await ask(c, "compare_shares", { tickers: written, from });
+  if (comparison.status !== "ok") return showMarkets(c, undefined, comparison);
+  return showMarkets(
+    c,
+    <ComparisonCard comparison={comparison}>
+      <Provenance origin={comparison} />
+    </ComparisonCard>,
+  );
+}
+
 // Opening the page asks no source. Only a search or a link does.
 export const marketPages = new Hono<App>().get("/markets", (c) => {
-  const { ticker, query } = c.req.query();
+  const { ticker, tickers, from, query } = c.req.query();
+  if (tickers?.trim()) return showComparison(c, tickers, from);
   if (ticker?.trim()) return showInstrument(c, ticker);
   return query?.trim() ? showSearch(c, query) : showMarkets(c, <InstrumentRows items={INDICES} />);
 });

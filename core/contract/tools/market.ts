@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { holdings, interval, MAX_HOLDINGS, ticker } from "../../market/arguments.ts";
+import { holdings, interval, ticker, tickers } from "../../market/arguments.ts";
 import {
+  comparisonOutput,
   historyOutput,
   portfolioOutput,
   quoteOutput,
@@ -19,6 +20,8 @@ const MARKET_READ = { toolset: "market", tier: "read" } as const;
 const code = ticker.describe("JSE code, such as NPN.");
 const cursor = "The last page's next_cursor.";
 const quoteInput = z.strictObject({ ticker: code });
+
+const calendarDay = day.refine((date) => date >= "1995" && date < "2200", "must be from 1995 to 2199");
 
 const inOrder = ({ from, to }: { from?: string; to?: string }): boolean => !from || !to || from <= to;
 const OUT_OF_ORDER = { path: ["to"], error: "must not be before from" };
@@ -64,12 +67,28 @@ export const marketOperations = {
       .refine(inOrder, OUT_OF_ORDER),
     output: historyOutput,
   },
+  compare_shares: {
+    ...MARKET_READ,
+    title: "Compare shares",
+    description:
+      "Return, trailing dividends and yield of JSE shares or ETFs, beside an index. Tell the user what is missing or unavailable, and never estimate it.",
+    keywords: "versus vs against better best beat outperform underperform benchmark growth income total stocks",
+    input: z.strictObject({
+      tickers: tickers.describe("JSE codes, such as NPN."),
+      from: calendarDay.optional().describe("YYYY-MM-DD. Default: a year ago."),
+      index: ticker.prefault("J203").describe("Default: J203, the All Share."),
+    }),
+    output: comparisonOutput,
+  },
   value_portfolio: {
     ...MARKET_READ,
     title: "Value a portfolio",
     description: "Values JSE holdings in rands. The total leaves out those in unpriced: tell the user of them.",
     keywords: "worth investments positions my shares stocks basket several many prices net value",
-    input: z.strictObject({ holdings: holdings.describe(`Up to ${MAX_HOLDINGS}.`) }),
+    input: z.strictObject({
+      holdings: holdings.describe("cost_zar, the rands paid for the whole holding, gives its gain."),
+      date: calendarDay.optional().describe("YYYY-MM-DD, for that day's close. Default: now."),
+    }),
     output: portfolioOutput,
   },
   search_instruments: {
@@ -102,10 +121,7 @@ export const marketOperations = {
     description: "Whether the JSE is open now, a day's hours, and the holidays ahead.",
     keywords: "stock exchange market closed closing opening time trading day public holiday half day calendar weekend",
     input: z.strictObject({
-      date: day
-        .refine((date) => date >= "1995" && date < "2200", "must be from 1995 to 2199")
-        .optional()
-        .describe("YYYY-MM-DD. Default: today."),
+      date: calendarDay.optional().describe("YYYY-MM-DD. Default: today."),
     }),
     output: statusOutput,
   },

@@ -66,6 +66,21 @@ test("what is not available is said, with no figure in its place", async () => {
   expect(await open({ query: "npn" })).toMatchObject({ status: 429, html: expect.stringContaining("Try NPN as a") });
 });
 
+test("shares are compared beside the index, with what is missing in words", async () => {
+  const year = (last: number) => closes([...Array(299).fill(10_000), last]);
+  const paying = (amount: number) => ({ dividends: { a: { date: opening("2026-04-01"), amount } } });
+  sources.chart("SBK", year(11_000), {}, paying(550));
+  sources.chart("FSR", year(9000), {}, paying(5));
+  sources.chart("^J203", year(10_250));
+  const { html } = await open({ tickers: "sbk fsr, <b>", from: "" });
+  expect(html).toMatch(
+    /SBK.*R100.00 to R110.00.*\+10.00%.*\+15.50%.*5.00%, from R5.50.*FSR.*-10.00%.*No yield.*J203.*\+2.50%/,
+  );
+  expect(html).toContain("&lt;b&gt;</bdi> is left out");
+  const refused = await open({ tickers: "SBK", from: "2027-01-01" });
+  expect(refused).toMatchObject({ status: 400, html: expect.stringContaining('value="2027-01-01"') });
+});
+
 test("mock prices are labelled", async () => {
   await configure({ MARKET_MOCK: "on" });
   expect((await open({ ticker: "NPN" })).html.match(/>Invented</g)).toHaveLength(2);

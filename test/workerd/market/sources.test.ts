@@ -322,6 +322,7 @@ describe("the mock source", () => {
       get_quote: { ticker: "NPN" },
       get_share_price: { ticker: "J200" },
       get_historical: { ticker: "STX40" },
+      compare_shares: { tickers: ["NPN"] },
       value_portfolio: { holdings: [{ ticker: "SBK", quantity: 1 }] },
       search_instruments: { query: "sasol" },
       get_sens_announcements: {},
@@ -387,8 +388,8 @@ test("a key without the toolset reaches no source", async () => {
 
 test("the tools are small enough for a list of thirty", async () => {
   const tools = await marketTools();
-  expect(tools).toHaveLength(8);
-  expect(JSON.stringify(tools).length / 8).toBeLessThan(900);
+  expect(tools).toHaveLength(9);
+  expect(JSON.stringify(tools).length / 9).toBeLessThan(900);
 });
 
 const quoteAfter = (change: unknown) => Promise.resolve(change).then(() => quote());
