@@ -46,7 +46,7 @@ export const REASONS = {
   RAIL_NOT_CONFIGURED: notAvailable(
     503,
     "The environment has no usable rail credentials.",
-    "Ask the owner to correct the rail's settings.",
+    "Ask the owner to set up what the message names, or to correct its settings.",
   ),
   RAIL_UNSUPPORTED: refused(
     409,

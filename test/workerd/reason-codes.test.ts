@@ -35,6 +35,10 @@ const SCENES: Record<string, (agent: Agent, paid: string) => Promise<any>> = {
   RAIL_NOT_CONFIGURED: (agent) => after(restart({ SANDBOX_STITCH_CLIENT_ID: "test-half" }), () => agent.link()),
   RAIL_UNSUPPORTED: (agent) =>
     after(restart({ SANDBOX_YOCO_SECRET_KEY: "sk_test_synthetic" }), () => agent.link("1.99", { rail: "yoco" })),
+  async FILE_NEEDED(agent) {
+    await api("PUT", "/bank-account", { bank: "FNB", account_number: "62009990009", name: "Kelp Works" });
+    return agent.carryOut(agent.payout(await agent.payee(), "100", "INV-1", { rail: "bank" }));
+  },
   async RAIL_CHANGED(agent) {
     const intentId = await approved(agent.link());
     await restart({ SANDBOX_STITCH_CLIENT_ID: "test-other", SANDBOX_STITCH_CLIENT_SECRET: "another secret" });

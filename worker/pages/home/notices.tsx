@@ -43,6 +43,7 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
   if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs" || why === "file_unstopped"))
     return ["See what to do", filePath(intent_id)];
+  if (reasons.every(({ why }) => why === "debit_doubled" || why === "debit_odd")) return ["See the statement", "/bank"];
   return paymentId ? ["See the payment", paymentPath(paymentId)] : ["See what to do", requestPath(intent_id)];
 }
 
