@@ -64,6 +64,7 @@ export const AUDIT_TYPES = [
   "debit_missing",
   "debit_doubled",
   "debit_differs",
+  "second_debit_returned",
   "repeat_created",
   "repeat_stopped",
   "repeat_refused",

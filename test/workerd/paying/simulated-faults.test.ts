@@ -125,6 +125,16 @@ test("a payout that was debited twice and returned once is still paid", async ()
   });
 });
 
+test("so is one whose second debit is seen last, until that comes back too", async () => {
+  const { agent, file } = await withFiles();
+  const { id, codes } = await file("100");
+  await statement([13, "-100.00", codes[0]], [15, "100.00", `UNPAID ${codes[0]}`]);
+  await statement([14, "-100.00", codes[0]]);
+  expect(await agent.get(id)).toMatchObject({ outcome: "paid" });
+  await statement([16, "100.00", `UNPAID ${codes[0]}`]);
+  expect([await agent.get(id), await whys()]).toMatchObject([{ outcome: "returned" }, ["returned"]]);
+});
+
 test("next week's rent does not take this week's, which came back, out of the inbox", async () => {
   const { agent, file } = await withFiles();
   const { id, codes } = await file("100");

@@ -34,6 +34,7 @@ const BY_TYPE: Partial<Record<AuditType, NoticeReason>> = {
   debit_missing: "debit_missing",
   debit_doubled: "debit_doubled",
   debit_differs: "debit_differs",
+  second_debit_returned: "debit_odd",
 };
 
 const cachedNotices = new Cached<Map<string, Notice>>();

@@ -1,4 +1,3 @@
-import { and, eq } from "drizzle-orm";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { displayDay, sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
@@ -6,7 +5,6 @@ import { displayRands, sumCents, toRands } from "../../../../core/values/money.t
 import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
-import { auditEntries } from "../../kernel/schema.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { conclude } from "../../lifecycle/conclude.ts";
 import { noteOwnRecord } from "../../lifecycle/own-records.ts";
@@ -60,10 +58,12 @@ export function showPayouts(context: Lifecycle, line: MovementRow, payouts: File
   storeMovement(context, { ...line, type: "transfer", line: facts });
 }
 
+export type Query = "debit_doubled" | "debit_differs" | "second_debit_returned";
+
 /** Tells a person of a line that names these payouts, and cannot be counted as them. */
 export function queryLine(
   context: Lifecycle,
-  type: "debit_doubled" | "debit_differs",
+  type: Query,
   { id, amountCents, atMs }: MovementRow,
   payouts: Filed[],
 ): void {
@@ -72,12 +72,6 @@ export function queryLine(
     const about = { intent_id: intent.id, line_id: id, amount_zar: toRands(intent.amountCents) };
     appendEntry(context, { type, actor: "rail:bank", ...about, detail });
   }
-}
-
-/** A credit may then return only the second debit, and leave the payee paid. A person has to say. */
-export function wasDoubled({ db }: Lifecycle, { intent }: Filed): boolean {
-  const isDoubling = and(eq(auditEntries.intentId, intent.id), eq(auditEntries.type, "debit_doubled"));
-  return db.select({ seq: auditEntries.seq }).from(auditEntries).where(isDoubling).get() !== undefined;
 }
 
 /** The lines near these days that name a payout and are counted as none, by its code, the oldest first. */
@@ -219,19 +213,25 @@ export function unmatchPayouts(
     if (!isReturn && payouts.some(({ record }) => record.status === "reversed"))
       return new Refusal("WRONG_STATE", "Another line is taken to be the return of one of these. Undo that first.");
     appendEntry(context, { type: "bank_line_marked", actor, line_id, detail: "ordinary" });
-    for (const { record, intent } of payouts) {
-      const amountCents = isReturn ? record.amountCents : intent.amountCents;
-      noteOwnRecord(context, { ...record, amountCents }, { status: isReturn ? "completed" : "submitted" });
-      if (!isReturn) forgetSettlement(context, record);
-      const movement = findMovement(context, record, isReturn);
-      if (movement) deleteMovement(context, movement);
-    }
-    if (!isReturn) queryAgain(context, payouts);
-    storeMovement(context, {
-      ...line,
-      type: isReturn ? "bank_credit" : "bank_debit",
-      line: { ...line.line, payoutIds: undefined },
-    });
+    unshowPayouts(context, line, payouts);
     return {};
+  });
+}
+
+/** Undoes `showPayouts`. */
+export function unshowPayouts(context: Lifecycle, line: MovementRow, payouts: Filed[]): void {
+  const isReturn = line.amountCents > 0;
+  for (const { record, intent } of payouts) {
+    const amountCents = isReturn ? record.amountCents : intent.amountCents;
+    noteOwnRecord(context, { ...record, amountCents }, { status: isReturn ? "completed" : "submitted" });
+    if (!isReturn) forgetSettlement(context, record);
+    const movement = findMovement(context, record, isReturn);
+    if (movement) deleteMovement(context, movement);
+  }
+  if (!isReturn) queryAgain(context, payouts);
+  storeMovement(context, {
+    ...line,
+    type: isReturn ? "bank_credit" : "bank_debit",
+    line: line.line && { ...line.line, payoutIds: undefined },
   });
 }

@@ -7,7 +7,8 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { canShow, queryLine, showDebit, showPayouts, straysNear, wasDoubled } from "./debits.ts";
+import { canShow, type Query, queryLine, showDebit, showPayouts, straysNear } from "./debits.ts";
+import { noteDouble, openDoubles } from "./doubles.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
 
@@ -28,7 +29,7 @@ function nameOf({ intent }: Filed): string {
 /** Judges lines in turn, the oldest first, each against what those before it have shown. */
 class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
-  readonly #doubled = new Set<string>();
+  readonly #doubles = new Map<string, number>();
   readonly #byTotal: Map<number, Whole[]>;
   /** Read on confirming, and only if a debit pays something. */
   #strays?: ReturnType<typeof straysNear>;
@@ -60,8 +61,16 @@ class Debits {
     );
   }
 
-  #canShow({ amountCents }: Line, { record }: Filed): boolean {
-    return canShow(amountCents, { ...record, status: this.#statuses.get(record.id) ?? record.status });
+  #statusOf({ record }: Filed): RecordStatus {
+    return this.#statuses.get(record.id) ?? record.status;
+  }
+
+  #doublesOf(payout: Filed): number {
+    return this.#doubles.get(payout.record.id) ?? openDoubles(this.context, payout);
+  }
+
+  #canShow({ amountCents }: Line, payout: Filed): boolean {
+    return canShow(amountCents, { ...payout.record, status: this.#statusOf(payout) });
   }
 
   /** One payout's amount alone says too little, so the line must also have its payee or reference. */
@@ -88,13 +97,23 @@ class Debits {
     const [first] = payouts;
     const what = first && payouts.length === 1 ? `the payout to ${nameOf(first)}` : counted(payouts.length, "payout");
     const isReturn = line.amountCents > 0;
-    if (isReturn && first && (this.#doubled.has(first.record.id) || wasDoubled(this.context, first)))
-      return this.#query("debit_differs", payouts, `May return only the second debit for ${what}.`);
+    const doubles = first ? this.#doublesOf(first) : 0;
+    if (isReturn && first && doubles > 0) {
+      this.#doubles.set(first.record.id, doubles - 1);
+      return this.#query("second_debit_returned", payouts, `Returns the second debit for ${what}.`);
+    }
     if (!payouts.every((payout) => this.#canShow(line, payout))) {
-      if (!isReturn) for (const { record } of payouts) this.#doubled.add(record.id);
-      return isReturn
-        ? this.#query("debit_differs", payouts, `Looks like the return of ${what}, which is not shown as paid.`)
-        : this.#query("debit_doubled", payouts, `Looks like a second debit for ${what}.`);
+      if (isReturn)
+        return this.#query("debit_differs", payouts, `Looks like the return of ${what}, which is not shown as paid.`);
+      for (const payout of payouts) {
+        if (this.#statusOf(payout) === "reversed") this.#statuses.set(payout.record.id, "completed");
+        else if (this.#statusOf(payout) === "completed")
+          this.#doubles.set(payout.record.id, this.#doublesOf(payout) + 1);
+      }
+      return {
+        words: `Looks like a second debit for ${what}.`,
+        apply: (row) => noteDouble(this.context, row, payouts),
+      };
     }
     for (const { record } of payouts) this.#statuses.set(record.id, isReturn ? "reversed" : "completed");
     return {
@@ -112,7 +131,7 @@ class Debits {
   }
 
   /** The line counts as what it is, and a person is told. */
-  #query(type: "debit_doubled" | "debit_differs", payouts: Filed[], words: string): Explanation {
+  #query(type: Query, payouts: Filed[], words: string): Explanation {
     return { words, apply: (row) => queryLine(this.context, type, row, payouts) };
   }
 }
