@@ -199,6 +199,8 @@ export const intentResult = z.object({
   rail_status: plain.optional(),
   detail: errorText.optional(),
   needs_operator: z.boolean().optional(),
+  /** It is a paused payout, on a rail that can cancel one. */
+  operator_can_cancel: z.boolean().optional(),
   /** What the bank says of a new payee's account. It may come after the preview. */
   verification: plain.optional(),
   /** The end of its payee's cooling-off. For a group that is under way, the first among its lines. */

@@ -20,6 +20,8 @@ export interface PayoutRequest {
   amountCents: number;
   reference: string;
   account: BankAccount;
+  /** What `prepare` gave for this account, if it was asked. */
+  recipientId?: string;
 }
 
 export interface RailPayout {
@@ -44,10 +46,17 @@ export interface Float {
   updatedAtMs: number;
   /** A payout that does not fit is refused, and not paused. */
   refusesWhenShort?: boolean;
+  /** What each payout is expected to take from it besides its amount. */
+  feeCents?: number;
 }
 
 export interface PayoutRail {
   readonly referenceLength: number;
+  /**
+   * Where the rail must be told of an account before it pays it. That moves no money, so it is done before the decision
+   * to send. The value is undefined where the rail turns the account away, which `create` then reports.
+   */
+  prepare?(account: BankAccount): Promise<Read<string | undefined>>;
   create(request: PayoutRequest): Promise<Sent<RailPayout>>;
   /** Acceptance proves nothing: read the payout afterwards. */
   cancel?(request: { nonce: string; payoutId: string }): Promise<Sent<void>>;

@@ -7,10 +7,12 @@ import type { Read, Sent } from "../contract/rail.ts";
 import { recordId } from "../shared/wire-values.ts";
 import { around, PAGE_SIZE, type PaystackClient, readable } from "./client.ts";
 import type { PaystackConfig } from "./config.ts";
-import { bareTransfer, payoutOf, type Recipient, recipient, transfer } from "./records.ts";
+import { bareTransfer, payoutOf, recipient, transfer } from "./records.ts";
 import { AccountValidation } from "./validation.ts";
 
 const USED_REFERENCE = /duplicate|already exists/i;
+// The published R3, with VAT. No call gives it beforehand.
+const TRANSFER_FEE_CENTS = 345;
 
 const balances = z.array(z.object({ currency: z.string(), balance: z.int() }));
 
@@ -27,21 +29,29 @@ export class PaystackPayouts implements PayoutRail {
     this.#validation = new AccountValidation(config, client, connection);
   }
 
-  async create({ nonce, amountCents, reference, account }: PayoutRequest): Promise<Sent<RailPayout>> {
-    const payee = await this.#recipientFor(account);
+  async prepare(account: BankAccount): Promise<Read<string | undefined>> {
+    const made = await this.#recipientFor(account);
+    if (made.outcome === "unknown") return { ok: false, message: made.message };
+    return { ok: true, value: made.outcome === "accepted" ? made.value : undefined };
+  }
+
+  async create({ nonce, amountCents, reference, account, recipientId }: PayoutRequest): Promise<Sent<RailPayout>> {
+    const payee: Sent<string> = recipientId
+      ? { outcome: "accepted", value: recipientId }
+      : await this.#recipientFor(account);
     if (payee.outcome !== "accepted") return payee;
     const body = {
       source: "balance",
       amount: amountCents,
       currency: "ZAR",
-      recipient: payee.value.recipient_code,
+      recipient: payee.value,
       reason: reference,
       reference: nonce,
     };
     const sent = await this.client.post(
       "/transfer",
       body,
-      bareTransfer.transform((made) => payoutOf(made, payee.value)),
+      bareTransfer.transform((made) => payoutOf(made, account)),
     );
     if (sent.outcome !== "contested" || !USED_REFERENCE.test(sent.message)) return sent;
 
@@ -53,7 +63,7 @@ export class PaystackPayouts implements PayoutRail {
   }
 
   /** For an account number that it knows, Paystack gives back the earlier recipient, whatever its bank. */
-  async #recipientFor({ name, bank, accountNumber }: BankAccount): Promise<Sent<Recipient>> {
+  async #recipientFor({ name, bank, accountNumber }: BankAccount): Promise<Sent<string>> {
     const wanted = { account_number: accountNumber, bank_code: universalBranchCode(bank) };
     const made = await this.client.post(
       "/transferrecipient",
@@ -62,7 +72,8 @@ export class PaystackPayouts implements PayoutRail {
     );
     if (made.outcome !== "accepted") return made.outcome === "contested" ? { ...made, outcome: "refused" } : made;
     const { account_number, bank_code } = made.value.details;
-    if (account_number === wanted.account_number && bank_code === wanted.bank_code) return made;
+    if (account_number === wanted.account_number && bank_code === wanted.bank_code)
+      return { outcome: "accepted", value: made.value.recipient_code };
     const message =
       "Paystack has this payee as a recipient with another bank or account number. Delete that recipient in its dashboard, and propose the payout again.";
     return { outcome: "refused", message };
@@ -91,7 +102,8 @@ export class PaystackPayouts implements PayoutRail {
     const cents = read.value.find(({ currency }) => currency === "ZAR")?.balance;
     if (cents === undefined) return { ok: false, message: "This Paystack account has no balance in rand." };
     const updatedAtMs = this.connection.clock();
-    return { ok: true, value: { availableCents: cents, currentCents: cents, updatedAtMs, refusesWhenShort: true } };
+    const rules = { refusesWhenShort: true, feeCents: TRANSFER_FEE_CENTS };
+    return { ok: true, value: { availableCents: cents, currentCents: cents, updatedAtMs, ...rules } };
   }
 
   verify(account: BankAccount): Promise<Verification> {

@@ -137,7 +137,6 @@ export const recipient = z.object({
   name: z.string(),
   details: z.object({ account_number: z.string(), bank_code: z.string() }),
 });
-export type Recipient = z.output<typeof recipient>;
 
 /** As a write is answered, which gives only a number for the recipient. */
 export const bareTransfer = dated({
@@ -153,7 +152,10 @@ export const bareTransfer = dated({
   updatedAt: timeMs.nullish(),
 });
 
-export function payoutOf(record: z.output<typeof bareTransfer>, { name, details }: Recipient): RailPayout {
+export function payoutOf(
+  record: z.output<typeof bareTransfer>,
+  { name, accountNumber }: Pick<RailPayout, "name" | "accountNumber">,
+): RailPayout {
   const { transfer_code: id, createdAtMs, updatedAt } = record;
   const { status = "unknown", detail, isCharged } = TRANSFER_STATUSES.get(record.status) ?? {};
   const hasGoneWrong = status === "failed" || status === "reversed";
@@ -166,7 +168,7 @@ export function payoutOf(record: z.output<typeof bareTransfer>, { name, details 
     detail: detail ?? ((hasGoneWrong && record.gateway_response) || undefined),
     reference: record.reason ?? "",
     name,
-    accountNumber: details.account_number,
+    accountNumber,
     createdAtMs,
     statusAtMs: statusAtMs ?? undefined,
     fees: feesOn(id, (isCharged && record.fee_charged) || 0, createdAtMs),
@@ -175,7 +177,9 @@ export function payoutOf(record: z.output<typeof bareTransfer>, { name, details 
 
 export const transfer = z
   .intersection(bareTransfer, z.object({ recipient }))
-  .transform((record) => payoutOf(record, record.recipient));
+  .transform(({ recipient: { name, details }, ...record }) =>
+    payoutOf(record, { name, accountNumber: details.account_number }),
+  );
 
 /** Empty until it has been paid into the bank. */
 export const settlement = z

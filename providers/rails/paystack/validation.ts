@@ -63,6 +63,6 @@ export class AccountValidation {
       body: JSON.stringify(question),
       timeoutMs: WRITE_TIMEOUT_MS,
     });
-    return reply?.status === 429 ? "pending" : (verdict.safeParse(reply?.json).data ?? "unavailable");
+    return reply?.unsent || reply?.status === 429 ? "pending" : (verdict.safeParse(reply?.json).data ?? "unavailable");
   }
 }

@@ -1,10 +1,11 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test, vi } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
-import { upload } from "../invoices/support.ts";
-import { api, chain, exportText, newAgent, rail } from "../support/actors.ts";
+import { bill, detailOf, invoiceFor, pressPay, upload } from "../invoices/support.ts";
+import { api, approved, chain, exportText, newAgent, rail, setPolicy } from "../support/actors.ts";
 import { confirm } from "../support/imports.ts";
-import { openProduction } from "../support/production.ts";
+import { openProduction, sandboxOperator } from "../support/production.ts";
+import { until } from "../support/wire.ts";
 import { advance, restart, standInForStitch, useFreshWorld } from "../support/world.ts";
 import { deliverWebhooks, serve } from "./stand-ins/index.ts";
 import { PaystackStandIn } from "./stand-ins/paystack.ts";
@@ -18,7 +19,7 @@ async function business({ paysOut = true } = {}) {
   const paystack = new PaystackStandIn();
   const variables = { ...serve(paystack), ...(paysOut && paystack.payoutVariables) };
   await restart(variables);
-  const agent = await newAgent({ toolsets: ["payments", "payouts", "books", "audit"] });
+  const agent = await newAgent({ toolsets: ["payments", "payouts", "books", "audit", "invoices"] });
   const link = async (amount = "1000", reference = "INV-1"): Promise<string> =>
     (await agent.carryOut(agent.link(amount, { reference }))).result.payment_id;
   const payOut = async (amount = "100") => agent.carryOut(agent.payout(await agent.payee(), amount));
@@ -138,6 +139,86 @@ describe("payouts", () => {
       preview: { warnings: [expect.stringContaining("Payouts fail until it is topped up")] },
     });
     expect(await agent.dailyRemaining()).toBe((await agent.call("whoami")).limits.money_out.daily_zar);
+  });
+
+  test("what the balance is short of includes each payout's fee, so that topping up by it is enough", async () => {
+    const { paystack, agent } = await business();
+    const payee_id = await agent.payee();
+    paystack.balanceCents = 10_000;
+    const single = await agent.payout(payee_id, "100");
+    expect(single.preview.warnings).toEqual([expect.stringContaining("R3.45 short")]);
+    const run = await agent.run(
+      ["7", "8"].map((amount_zar) => ({ payee_id, amount_zar, reference: `R${amount_zar}` })),
+    );
+    expect(run.preview.warnings).toEqual([expect.stringContaining("R25.35 short")]);
+    paystack.balanceCents += 2535;
+    for (const proposed of [single, run]) await agent.carryOut(proposed);
+    await advance(MINUTE_MS);
+    expect([paystack.transfers.length, paystack.balanceCents]).toEqual([3, 0]);
+  });
+
+  test("so does the warning on the day before, and the payout then leaves on its day", async () => {
+    const { paystack, agent } = await business();
+    paystack.balanceCents = 10_000;
+    await agent.carryOut(agent.payout(await agent.payee(), "100", "INV-1", { pay_on: "2080-03-14" }));
+    await advance(DAY_MS);
+    expect(await chain("payout_at_risk")).toMatchObject([{ detail: expect.stringContaining("R3.45 short") }]);
+    paystack.balanceCents += 345;
+    await advance(DAY_MS);
+    expect(paystack.transfers).toMatchObject([{ amount: 10_000, createdAt: "2080-03-14T04:00:00.000Z" }]);
+  });
+
+  test.each([
+    ["a freeze", () => setPolicy({ frozen: true }), "approved"],
+    ["a rejection", (id: string) => api("POST", `/intents/${id}/reject`), "rejected"],
+  ])("%s that comes while the recipient is being made stops the transfer", async (_, stop, state) => {
+    const { paystack, agent } = await business();
+    const id = await approved(agent.payout(await agent.payee()));
+    let [isAsked, isStopped] = [false, false];
+    vi.mocked(fetch).mockImplementation(async (url: any, init) => {
+      isAsked = url.endsWith("/transferrecipient");
+      if (isAsked) await until(() => isStopped);
+      return paystack.fetch(url, init);
+    });
+    const answer = agent.execute(id);
+    await until(() => isAsked);
+    await stop(id);
+    isStopped = true;
+    await answer;
+    expect([(await agent.get(id)).state, paystack.transfers]).toEqual([state, []]);
+  });
+
+  test("one whose recipient got no answer never left, so it is not unknown", async () => {
+    const { paystack, agent } = await business();
+    const id = await approved(agent.payout(await agent.payee()));
+    vi.mocked(fetch).mockResolvedValue(new Response("", { status: 503 }));
+    expect(await agent.execute(id)).toMatchObject({ code: "RAIL_UNAVAILABLE" });
+    await advance(HOUR_MS);
+    serve(paystack);
+    expect(await agent.execute(id)).toMatchObject({ state: "executed" });
+    expect([paystack.transfers.length, await chain("intent_unknown")]).toEqual([1, []]);
+  });
+
+  test("a paused one's page gives Paystack's reason, and does not offer to cancel it", async () => {
+    const { paystack, payOut } = await business();
+    paystack.asksForOtp = true;
+    const path = `/sandbox/intents/${(await payOut()).intent_id}`;
+    const owner = await sandboxOperator();
+    const { html } = await owner.request(path);
+    expect(html).toContain("waits 30 minutes for the code");
+    expect(html).not.toMatch(/Cancel the payout|short payout balance/);
+    expect((await owner.request(`${path}/cancel-payout`)).location).toContain(path);
+  });
+
+  test("an account check that Cloudflare did not let out is made later", async () => {
+    const { paystack, agent } = await business();
+    vi.mocked(fetch).mockImplementation((url: any, init) =>
+      url.endsWith("/validate") ? Promise.reject(new Error("Too many subrequests.")) : paystack.fetch(url, init),
+    );
+    const { intent_id } = await agent.addPayee("Lerato", "62001110001", { id_number: ID_NUMBER });
+    serve(paystack);
+    await advance(10 * MINUTE_MS);
+    expect([(await agent.get(intent_id)).verification, paystack.validations.length]).toEqual(["verified", 1]);
   });
 
   test("one that waits for Paystack's code is paused, cannot be cancelled, and costs nothing when it lapses", async () => {
@@ -365,6 +446,58 @@ describe("the books", () => {
     ]);
     expect(await confirm(draft)).toMatchObject({ added: 3 });
     expect(await totals()).toMatchObject({ money_in_zar: "2965.50", money_out_zar: "34.50" });
+  });
+
+  const addStatement = async (...lines: string[]) =>
+    confirm(await upload("statement", ["Date,Description,Money in,Money out", ...lines].join("\n")));
+
+  test("a settlement is the line that names Paystack, and not an earlier one of its amount", async () => {
+    const { paystack, totals } = await business();
+    paystack.addTransaction(100_000);
+    paystack.settle(96_550);
+    await advance(4 * DAY_MS);
+    await addStatement("2080-03-13,CASH DEPOSIT,965.50,", "2080-03-14,PAYSTACK SETTLEMENT,965.50,");
+    expect(await totals()).toMatchObject({ money_in_zar: "1965.50" });
+  });
+
+  test("buying by card from a shop that uses Paystack is money out, and no top-up", async () => {
+    const { paystack, payOut, totals } = await business();
+    await payOut("100");
+    paystack.moveTransfers("pending", "success");
+    await advance(4 * DAY_MS);
+    await addStatement(
+      "2080-03-13,PAYSTACK *OFFICE SHOP,,4000.00",
+      "2080-03-13,POS Purchase Paystack Tyres,,500.00",
+      "2080-03-14,EFT PAYSTACK,,9000.00",
+    );
+    expect(await totals()).toMatchObject({ money_out_zar: "4603.45" });
+  });
+
+  test.each([
+    [true, "0.00"],
+    [false, "9000.00"],
+  ])("a top-up before the first payout is a transfer if payouts are on (%s)", async (paysOut, money_out_zar) => {
+    const { totals } = await business({ paysOut });
+    await addStatement("2080-03-11,EFT PAYSTACK,,9000.00");
+    expect(await totals()).toMatchObject({ money_out_zar });
+  });
+
+  test("an invoice that is paid by its link is paid once, and its settlement pays no other", async () => {
+    const { paystack, agent, totals } = await business();
+    const [invoice, other] = await bill(agent, invoiceFor("INV-77"), invoiceFor("INV-78", "965.50"));
+    const { headers } = await pressPay(invoice);
+    expect((await pressPay(invoice)).headers.get("location")).toBe(headers.get("location"));
+    paystack.pay(paystack.requests[0].request_code);
+    await deliverWebhooks(paystack);
+    paystack.settle(96_550);
+    await advance(2 * DAY_MS);
+    await addStatement("2080-03-13,PAYSTACK,965.50,");
+    expect([await detailOf(invoice), await detailOf(other)]).toMatchObject([
+      { balance_zar: "0.00" },
+      { balance_zar: "965.50" },
+    ]);
+    expect(paystack.requests).toHaveLength(1);
+    expect(await totals()).toMatchObject({ money_in_zar: "1000.00", money_out_zar: "34.50" });
   });
 });
 

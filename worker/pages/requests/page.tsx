@@ -19,7 +19,6 @@ import { Texts, Warnings } from "./preview.tsx";
 import { OnRecord } from "./record.tsx";
 import { Settlement } from "./settle.tsx";
 import { Detail, standingOf } from "./standing.tsx";
-import { canCancelPayout } from "./stop.tsx";
 import { Stranded } from "./stranded.tsx";
 
 const HISTORY_LENGTH = 100;
@@ -121,7 +120,7 @@ const OtherChoices: FC<Props> = ({ view, intent }) => {
           </a>
         </div>
       )}
-      {canCancelPayout(intent) && (
+      {intent.operator_can_cancel && (
         <div class="actions">
           <a class="button danger" href={`${path}/cancel-payout`}>
             Cancel the payout

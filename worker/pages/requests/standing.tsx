@@ -30,8 +30,7 @@ const SENDING_NOW = "Randgate is sending it now.";
 
 export const EXPLANATIONS: Partial<Record<MoneyOutcome, string>> = {
   on_its_way: "The money is on its way, and has not arrived yet.",
-  paused:
-    "The payment provider has paused it. It goes on once the cause is put right, which is usually a short payout balance.",
+  paused: "The payment provider has paused it. It goes on once the cause is put right.",
   unpaid: "Nobody has paid this link yet. Randgate does not send it to anyone: give it to your customer.",
   part_paid: "Only part of this was paid.",
   not_received: "The customer finished paying, but the money never arrived. Do not hand over goods for it.",

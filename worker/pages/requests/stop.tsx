@@ -22,10 +22,6 @@ export function rejectionLabel({ state }: IntentResult, lines: Lines | undefined
   return lines?.is_open ? "Stop the rest" : undefined;
 }
 
-export function canCancelPayout({ operation, outcome }: IntentResult): boolean {
-  return operation === "create_payout" && outcome === "paused";
-}
-
 function whichOne(intent: IntentResult): Child {
   return (
     <>
@@ -77,7 +73,7 @@ async function reject(c: RequestContext, intent_id: string): Promise<Response> {
 async function askToCancelPayout(c: RequestContext, intent_id: string): Promise<Response> {
   const intent = await operate(c, "get_intent", { intent_id });
   if (intent.status !== "ok") return showRefusal(c, intent);
-  if (!canCancelPayout(intent)) return goTo(c, requestPath(intent_id));
+  if (!intent.operator_can_cancel) return goTo(c, requestPath(intent_id));
   return showQuestion(c, {
     title: "Cancel this payout?",
     consequences: [whichOne(intent), "The payee is not paid, unless the payment provider has sent it in the meantime."],

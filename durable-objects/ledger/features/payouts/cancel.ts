@@ -5,12 +5,20 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { railToAsk } from "../../lifecycle/rail-of-intent.ts";
+import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { pollOf } from "../../records/poller.ts";
+import { recordOf } from "../../records/store.ts";
 import { payoutsOf } from "./rail.ts";
 import { readPayout } from "./read.ts";
+
+export function canCancelAtRail(context: Lifecycle, intent: Intent): boolean {
+  if (recordOf(context, intent)?.status !== "paused") return false;
+  const rail = railToAsk(context, intent);
+  return !(rail instanceof Refusal) && payoutsOf(rail).cancel !== undefined;
+}
 
 /** It only keeps money in, so it needs no approval, and works during a freeze. */
 export async function cancelPayout(

@@ -33,11 +33,11 @@ function previewOf(context: Lifecycle, reference: string, run: AssessedRun, floa
   const accounts = counted(new Set(payouts.map(({ subjectId }) => subjectId)).size, "account");
   const days = payouts.map(({ preview }) => preview.pay_on ?? "").toSorted();
   const dates = { pay_on: days[0] || undefined, last_pay_on: days.at(-1) === days[0] ? undefined : days.at(-1) };
-  const undatedCents = sumCents(payouts.filter((payout) => !isDated(payout)));
+  const undated = payouts.filter((payout) => !isDated(payout));
   const warnings = [
     changed > 0 && `Bank details change for ${counted(changed, "payee")}. Confirm them by phone.`,
     run.leftOut.length > 0 && `Left out, and not to be paid: ${counted(run.leftOut.length, "row")} of the file.`,
-    ...(undatedCents > 0 ? floatWarnings(context, float, undatedCents) : []),
+    ...(undated.length > 0 ? floatWarnings(context, float, undated) : []),
     ...run.warnings,
     warned > 0 && `With warnings of their own: ${counted(warned, "line")}.`,
   ];

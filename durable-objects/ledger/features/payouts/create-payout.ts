@@ -9,12 +9,14 @@ import { displayRands, toCents } from "../../../../core/values/money.ts";
 import type { Settled } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailPayout } from "../../../../providers/rails/contract/payouts.ts";
+import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
 import type { Draft, Outcome, ProposalInput, RailKind } from "../../lifecycle/kind.ts";
 import { statementReference } from "../../lifecycle/references.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
+import { canCancelAtRail } from "./cancel.ts";
 import { type FloatRead, floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
 import {
   findPayee,
@@ -49,6 +51,8 @@ export interface PayoutFacts {
   payee?: PayeeFacts;
   /** Likewise, as the run's rules have judged them. */
   settled?: Settled[];
+  /** For a send: the rail's own id for the account. */
+  recipientId?: string;
 }
 
 function judge(context: Lifecycle, payout: RailPayout, terms: PayoutTerms): Outcome {
@@ -85,6 +89,16 @@ export function payableNow(context: Lifecycle, payeeId: string, byMs = 0): Payee
   if (!payee) return noSuchPayee();
   const hasCooledOff = payableFromMs(context, payee.approvedAtMs) <= byMs;
   return refuseIfNotActive(payee) ?? (hasCooledOff ? undefined : refuseIfCoolingOff(context, payee)) ?? payee;
+}
+
+/** Before the decision to send, so that only the payout itself follows that. A payee who cannot be paid is not named. */
+async function prepareRecipient(context: Lifecycle, rail: Rail, payeeId: string): Promise<PayoutFacts | Refusal> {
+  const payouts = payoutsOf(rail);
+  const payee = payouts.prepare && payableNow(context, payeeId);
+  const account = payee instanceof Refusal ? undefined : unsealAccount(context, payee?.sealed);
+  const prepared = account && (await payouts.prepare?.(account));
+  if (prepared && !prepared.ok) return new Refusal("RAIL_UNAVAILABLE", prepared.message);
+  return { recipientId: prepared?.value };
 }
 
 function dayWarnings(context: Lifecycle, asked: string | undefined, pay_on: string | undefined): string[] {
@@ -137,7 +151,7 @@ function draftPayout(
       ...(isList && { settledDigests: settled.map((each) => digestOfSettled(context, payee.accountDigest, each)) }),
     },
     referenceTerms: ["reference"],
-    needsPerson: aboutTax.length > 0 || floatShortfallCents(context, float, amountCents) > 0,
+    needsPerson: aboutTax.length > 0 || floatShortfallCents(context, float, [{ amountCents }]) > 0,
     preview: {
       summary: `Pay ${displayRands(amountCents)} to a payee${pay_on ? ` on ${displayDate(pay_on)}` : ""}`,
       amount_zar,
@@ -146,7 +160,11 @@ function draftPayout(
       payee: outlinePayee(payee),
       settles: isList ? settled : undefined,
       payer_statement_reference: onStatement,
-      warnings: [...aboutTax, ...dayWarnings(context, asked, pay_on), ...floatWarnings(context, float, amountCents)],
+      warnings: [
+        ...aboutTax,
+        ...dayWarnings(context, asked, pay_on),
+        ...floatWarnings(context, float, [{ amountCents }]),
+      ],
     },
   };
 }
@@ -158,7 +176,10 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
   duplicateWindowMs: SAME_AMOUNT_WITHIN_MS,
 
   subjectId: (input) => input.payee_id,
-  readFacts: readFloatForProposal,
+  readFacts: (context, rail, payeeId, purpose) =>
+    purpose === "send"
+      ? prepareRecipient(context, rail, payeeId ?? "")
+      : readFloatForProposal(context, rail, payeeId, purpose),
 
   draft: (context, rail, input, facts) => draftPayout(context, payoutsOf(rail).referenceLength, input, facts),
   draftForFile(context, input, facts = {}) {
@@ -186,6 +207,7 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
 
   show: (context, intent, origin = "") => ({
     ...showPayeeTrouble(context, intent),
+    operator_can_cancel: canCancelAtRail(context, intent) || undefined,
     remittance_url: remittanceUrl(context, intent, origin),
   }),
 
@@ -194,10 +216,10 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
     return status ? status === "replaced" || status === "erased" : overtakenBy(context, payeeId) !== undefined;
   },
 
-  async send(context, rail, { terms, nonce }) {
+  async send(context, rail, { terms, nonce }, { recipientId }) {
     const account = unsealAccount(context, findPayee(context, terms.payeeId)?.sealed);
     if (!account) throw new Error("The payee has no account");
-    const sent = await payoutsOf(rail).create({ ...terms, nonce, account });
+    const sent = await payoutsOf(rail).create({ ...terms, nonce, account, recipientId });
     return sent.outcome === "accepted" ? judge(context, sent.value, terms) : sent;
   },
 

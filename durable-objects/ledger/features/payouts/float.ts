@@ -20,6 +20,8 @@ import { payoutRoute, payoutsOf } from "./rail.ts";
 
 export type FloatRead = Read<Float> & { rail: RailName };
 
+type Amount = Pick<Intent, "amountCents">;
+
 const FROM_THE_FLOAT: IntentKindName[] = ["create_payout", "initiate_refund"];
 
 function pausedCents({ db }: Lifecycle, rail: RailName): number {
@@ -98,17 +100,33 @@ export async function getBalance(context: Lifecycle): Promise<OutputOf<"get_bala
   };
 }
 
-export function floatShortfallCents(context: Lifecycle, float: FloatRead | undefined, amountCents: number): number {
-  return float?.ok ? Math.max(0, heldCents(context, float.rail) + amountCents - float.value.availableCents) : 0;
+/** How many payouts `heldCents` holds that are yet to be charged for. */
+function heldPayoutCount(context: Lifecycle, rail: RailName): number {
+  const today = sastDay(context.clock());
+  const isOpen = and(
+    inArray(intents.state, [...OPEN_STATES]),
+    eq(intents.kind, "create_payout"),
+    eq(intents.rail, rail),
+  );
+  const open = context.db.select().from(intents).where(isOpen).all();
+  return open.filter((each) => dayOf(context, each) === today).length;
 }
 
-export function floatWarnings(context: Lifecycle, float: FloatRead | undefined, amountCents: number): string[] {
+export function floatShortfallCents(context: Lifecycle, float: FloatRead | undefined, proposed: Amount[]): number {
+  if (!float?.ok) return 0;
+  const { availableCents, feeCents } = float.value;
+  const feesCents = feeCents ? feeCents * (proposed.length + heldPayoutCount(context, float.rail)) : 0;
+  return Math.max(0, heldCents(context, float.rail) + sumCents(proposed) + feesCents - availableCents);
+}
+
+export function floatWarnings(context: Lifecycle, float: FloatRead | undefined, proposed: Amount[]): string[] {
   if (float && !float.ok) return ["The float could not be read, so it may be short."];
-  const shortCents = floatShortfallCents(context, float, amountCents);
+  const shortCents = floatShortfallCents(context, float, proposed);
   if (shortCents === 0) return [];
   const fate = float?.value.refusesWhenShort ? "fail" : "pause";
+  const fees = float?.value.feeCents ? ", with their fees" : "";
   return [
-    `The float is ${displayRands(shortCents)} short of this and the other open requests. Payouts ${fate} until it is topped up.`,
+    `The float is ${displayRands(shortCents)} short of this and the other open requests${fees}. Payouts ${fate} until it is topped up.`,
   ];
 }
 
@@ -128,5 +146,7 @@ export async function shortByCents(context: Lifecycle, rail: AnyRail, day: strin
   const float = route instanceof Refusal ? undefined : await route.rail?.payouts?.readFloat();
   if (!float?.ok) return 0;
   const leaving = waitingToLeave(context).filter((each) => each.rail === rail && dayOf(context, each) <= day);
-  return Math.max(0, sumCents(leaving) - float.value.availableCents);
+  const { availableCents, feeCents = 0 } = float.value;
+  const feesCents = feeCents * leaving.filter(({ kind }) => kind === "create_payout").length;
+  return Math.max(0, sumCents(leaving) + feesCents - availableCents);
 }

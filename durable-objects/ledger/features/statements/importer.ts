@@ -89,17 +89,16 @@ function plan(
   booked: MovementRow[],
   explain: (line: Line) => Explanation | undefined,
 ): Planned[] {
-  const [transfers, matcher] = [transferJudge(booked), new Matcher(context)];
-  const judged = added
-    // Within a day, a debit comes before its return.
-    .toSorted((a, b) => a.atMs - b.atMs || Math.sign(a.amountCents) - Math.sign(b.amountCents))
-    .map((line): Omit<Planned, "candidates"> => {
-      const explanation = explain(line);
-      if (explanation ?? line.amountCents < 0) return { ...line, explanation };
-      const seen = matcher.bearsOut(line);
-      const transfer = seen ? undefined : transfers.twinOf(line);
-      return { ...line, transfer, match: seen ?? (transfer ? undefined : matcher.pays(line)) };
-    });
+  // Within a day, a debit comes before its return.
+  const inTurn = added.toSorted((a, b) => a.atMs - b.atMs || Math.sign(a.amountCents) - Math.sign(b.amountCents));
+  const [transfers, matcher] = [transferJudge(inTurn, booked, context.rails.chosenForPayouts), new Matcher(context)];
+  const judged = inTurn.map((line): Omit<Planned, "candidates"> => {
+    const explanation = explain(line);
+    if (explanation ?? line.amountCents < 0) return { ...line, explanation };
+    const seen = matcher.bearsOut(line);
+    const transfer = seen ? undefined : transfers.twinOf(line);
+    return { ...line, transfer, match: seen ?? (transfer ? undefined : matcher.pays(line)) };
+  });
   return judged.map((line) => {
     if (line.explanation ?? line.transfer ?? line.match) return { ...line, candidates: [] };
     const candidates = line.amountCents < 0 ? matcher.reversals(line) : matcher.candidates(line);

@@ -2,7 +2,7 @@ import { mentionsIn } from "../../../../core/statements/mentions.ts";
 import { DAY_MS, displayDay, sastDay } from "../../../../core/values/calendar.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { bankReference, referenceKey } from "../../../../core/values/text.ts";
-import { RAIL_LABELS, RAIL_NAMES } from "../../../../core/vocabulary/rails.ts";
+import { RAIL_LABELS, RAIL_NAMES, type RailName } from "../../../../core/vocabulary/rails.ts";
 import type { MovementRow } from "../books/index.ts";
 import type { Line } from "./new-lines.ts";
 
@@ -14,6 +14,8 @@ export const SETTLES_WITHIN_MS = 8 * DAY_MS;
 export const IN_USE_WITHIN_MS = 45 * DAY_MS;
 // A shorter reference would be found in any text.
 const LEAST_REFERENCE_LENGTH = 3;
+// A shop that takes cards through a rail shows under the rail's name, as in "YOCO *CORNER CAFE".
+const CARD_PURCHASE = new RegExp(`\\b(?:pos|purchase)\\b|(?:${RAIL_NAMES.join("|")}) *\\*`, "i");
 
 export interface Transfer {
   /** Completes "It is taken to be". */
@@ -28,8 +30,11 @@ interface TransferJudge {
   byName(line: Line): Transfer | undefined;
 }
 
-/** Judges lines in turn. `booked` has the rails' movements around them, and the bank's. */
-export function transferJudge(booked: MovementRow[]): TransferJudge {
+/**
+ * Judges `lines` in turn. `booked` has the rails' movements around them, and the bank's. The rail that is chosen for
+ * payouts is topped up before it has made any.
+ */
+export function transferJudge(lines: Line[], booked: MovementRow[], chosenForPayouts?: RailName): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
   // A rail that keeps fees back never pays a payment over as it was.
@@ -55,6 +60,23 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
   );
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
 
+  const settlementFor = (
+    { atMs, amountCents }: Line,
+    fits: (moved: MovementRow) => boolean,
+  ): MovementRow | undefined => {
+    // The oldest first, as they arrive.
+    const settlement = settlements.get(amountCents)?.findLast((each) => isOpenTo(atMs, each) && fits(each));
+    if (settlement) claimed.add(settlement.id);
+    return settlement;
+  };
+  // A line that also names the rail comes before one that has only the amount.
+  const namedSettlements = new Map(
+    lines.map((line) => [
+      line.index,
+      settlementFor(line, ({ source }) => mentionsIn(line.description).includes(source)),
+    ]),
+  );
+
   return {
     twinOf({ atMs, amountCents, description }) {
       const twin = mentionsIn(description)
@@ -65,18 +87,20 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
       return { why: `the payment by link of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
     },
 
-    byName({ atMs, amountCents, description }) {
-      // The oldest first, as they arrive.
-      const settlement = settlements.get(amountCents)?.findLast((each) => isOpenTo(atMs, each));
+    byName(line) {
+      const { amountCents, description } = line;
+      const settlement = namedSettlements.get(line.index) ?? settlementFor(line, () => true);
       if (settlement) {
-        claimed.add(settlement.id);
         const why = `${settlement.party}'s settlement of ${displayDay(settlement.atMs)}, whose payments are counted already`;
         return { why, twinId: settlement.id };
       }
+      if (amountCents < 0 && CARD_PURCHASE.test(description)) return undefined;
       const mentions = mentionsIn(description);
       // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
       const couldBe = (name: string): boolean =>
-        amountCents > 0 ? amountCents <= (takenCents.get(`${name} in`) ?? 0) : byRail.has(`${name} out`);
+        amountCents > 0
+          ? amountCents <= (takenCents.get(`${name} in`) ?? 0)
+          : name === chosenForPayouts || byRail.has(`${name} out`);
       const rail = RAIL_NAMES.find((name) => mentions.includes(name) && couldBe(name));
       if (!rail || mentions.includes("fee") || mentions.includes("fees")) return undefined;
       const what =
