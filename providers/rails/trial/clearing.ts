@@ -75,8 +75,9 @@ export class Clearing {
     if (Array.isArray(value)) return value.map((each) => this.#value(each, path, isFailure));
     if (isRecord(value)) {
       return Object.fromEntries(
-        Object.entries(value).map(([field, each]) => [
-          this.#masked(field),
+        Object.entries(value).map(([field, each], index) => [
+          // No API names a field in several words. A shop that fills in its own may put anything there.
+          /\s/.test(field) ? `${REMOVED}_${index}` : this.#masked(field),
           this.#value(each, [...path, field], isFailure),
         ]),
       );

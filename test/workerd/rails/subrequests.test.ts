@@ -30,7 +30,8 @@ test("polls that need more than 50 requests together all end, without waiting fo
   expect((await chain("payment_updated")).map(({ rail_status }) => rail_status)).toEqual(Array(8).fill("paid"));
 });
 
-test("a write that finds the requests spent waits before it is committed, and is then sent once", async () => {
+/** Executes 55 links at once, which leaves the last 6 waiting for room. */
+async function overspend() {
   const ozow = new OzowStandIn();
   const agent = await businessOn(ozow);
   const ids = [];
@@ -41,15 +42,28 @@ test("a write that finds the requests spent waits before it is committed, and is
     await until(() => hasToken);
     return ozow.fetch(url, init);
   });
-  const calls = vi.spyOn(Ledger.prototype, "call");
+  const calls = vi.spyOn(Ledger.prototype, "call").mockClear();
   const answers = times(55, (index) => agent.execute(ids[index]));
   await until(() => calls.mock.calls.length === 55);
   hasToken = true;
   await until(() => ozow.writes.length >= 49);
+  return { ozow, answers };
+}
+
+test("a write that finds the requests spent waits before it is committed, and is then sent once", async () => {
+  const { ozow, answers } = await overspend();
   expect(await sql("select id from intents where state = 'approved'")).toHaveLength(6);
   await advance(0);
   expect((await answers).map(({ state }) => state)).toEqual(Array(55).fill("executed"));
   expect([ozow.writes.length, await chain("intent_unknown")]).toEqual([55, []]);
+});
+
+test("a freeze makes room as any call does, and still stops the writes that waited for it", async () => {
+  const { ozow, answers } = await overspend();
+  await setPolicy({ frozen: true });
+  await answers;
+  expect(ozow.writes).toHaveLength(49);
+  expect(await sql("select id from intents where state = 'approved'")).toHaveLength(6);
 });
 
 const refuseWrites = (isWrite: (url: string, init: any) => boolean) => {

@@ -171,6 +171,7 @@ test("other people's payments in a list lose all that could be personal", async 
     customer: { id: idNumber, givenName: name, mobile: Number(phone) },
     novel: {
       [email]: 1,
+      [`Note for ${name}`]: 1,
       value: name,
       someId: phone,
       number: Number(account),
