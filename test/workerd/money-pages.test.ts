@@ -116,7 +116,7 @@ describe("what the money did", () => {
     const path = linkTo(await open("/activity"), "Pay link");
     const payment = await open(path);
     expect(payment.text).toMatch(
-      /R300\.00 refunded .*All of it has been refunded.*Paid by S\. D\..*Refunds R300\.00 Refund Paid/,
+      /R300\.00 refunded .*All of it has been refunded.*Paid from S\. D\..*Refunds R300\.00 Refund Paid/,
     );
     expect(payment.html).not.toContain('/refund"');
     for (const { intent_id } of [link, refund]) {
