@@ -10,6 +10,7 @@ import type { Settled } from "../../../../core/vocabulary/intent.ts";
 import { describePayee } from "../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailPayout } from "../../../../providers/rails/contract/payouts.ts";
+import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
 import type { Draft, Outcome, ProposalInput, RailKind } from "../../lifecycle/kind.ts";
@@ -17,6 +18,7 @@ import { statementReference } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
+import { canCancelAtRail } from "./cancel.ts";
 import { type FloatRead, floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
 import {
   findPayee,
@@ -51,6 +53,8 @@ export interface PayoutFacts {
   payee?: PayeeFacts;
   /** Likewise, as the run's rules have judged them. */
   settled?: Settled[];
+  /** For a send: the rail's own id for the account. */
+  recipientId?: string;
 }
 
 function judge(context: Lifecycle, payout: RailPayout, terms: PayoutTerms): Outcome {
@@ -96,6 +100,16 @@ export function refuseIfPayeeIsOff(context: Lifecycle, { subjectId }: Intent, wa
   const enable = payee.status === "disabled" ? " You can enable them under Payees." : "";
   const message = `${describePayee(outlinePayee(payee))} has been ${payee.status}.${enable} ${wayOn}`;
   return new Refusal("PAYEE_NOT_ACTIVE", maskErrorText(message, context.known));
+}
+
+/** Before the decision to send, so that only the payout itself follows that. A payee who cannot be paid is not named. */
+async function prepareRecipient(context: Lifecycle, rail: Rail, payeeId: string): Promise<PayoutFacts | Refusal> {
+  const payouts = payoutsOf(rail);
+  const payee = payouts.prepare && payableNow(context, payeeId);
+  const account = payee instanceof Refusal ? undefined : unsealAccount(context, payee?.sealed);
+  const prepared = account && (await payouts.prepare?.(account));
+  if (prepared && !prepared.ok) return new Refusal("RAIL_UNAVAILABLE", prepared.message);
+  return { recipientId: prepared?.value };
 }
 
 function dayWarnings(context: Lifecycle, asked: string | undefined, pay_on: string | undefined): string[] {
@@ -148,7 +162,7 @@ function draftPayout(
       ...(isList && { settledDigests: settled.map((each) => digestOfSettled(context, payee.accountDigest, each)) }),
     },
     referenceTerms: ["reference"],
-    needsPerson: aboutTax.length > 0 || floatShortfallCents(context, float, amountCents) > 0,
+    needsPerson: aboutTax.length > 0 || floatShortfallCents(context, float, [{ amountCents }]) > 0,
     preview: {
       summary: `Pay ${displayRands(amountCents)} to a payee${pay_on ? ` on ${displayDate(pay_on)}` : ""}`,
       amount_zar,
@@ -157,7 +171,11 @@ function draftPayout(
       payee: outlinePayee(payee),
       settles: isList ? settled : undefined,
       payer_statement_reference: onStatement,
-      warnings: [...aboutTax, ...dayWarnings(context, asked, pay_on), ...floatWarnings(context, float, amountCents)],
+      warnings: [
+        ...aboutTax,
+        ...dayWarnings(context, asked, pay_on),
+        ...floatWarnings(context, float, [{ amountCents }]),
+      ],
     },
   };
 }
@@ -169,7 +187,10 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
   duplicateWindowMs: SAME_AMOUNT_WITHIN_MS,
 
   subjectId: (input) => input.payee_id,
-  readFacts: readFloatForProposal,
+  readFacts: (context, rail, payeeId, purpose) =>
+    purpose === "send"
+      ? prepareRecipient(context, rail, payeeId ?? "")
+      : readFloatForProposal(context, rail, payeeId, purpose),
 
   draft: (context, rail, input, facts) => draftPayout(context, payoutsOf(rail).referenceLength, input, facts),
   draftForFile(context, input, facts = {}) {
@@ -197,6 +218,7 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
 
   show: (context, intent, origin = "") => ({
     ...showPayeeTrouble(context, intent),
+    operator_can_cancel: canCancelAtRail(context, intent) || undefined,
     remittance_url: remittanceUrl(context, intent, origin),
   }),
 
@@ -205,10 +227,10 @@ export const createPayout: RailKind<InputOf<"create_payout">, PayoutTerms, Payou
     return status ? status === "replaced" || status === "erased" : overtakenBy(context, payeeId) !== undefined;
   },
 
-  async send(context, rail, { terms, nonce }) {
+  async send(context, rail, { terms, nonce }, { recipientId }) {
     const account = unsealAccount(context, findPayee(context, terms.payeeId)?.sealed);
     if (!account) throw new Error("The payee has no account");
-    const sent = await payoutsOf(rail).create({ ...terms, nonce, account });
+    const sent = await payoutsOf(rail).create({ ...terms, nonce, account, recipientId });
     return sent.outcome === "accepted" ? judge(context, sent.value, terms) : sent;
   },
 
