@@ -107,7 +107,7 @@ const DECLARED = {
     say: saying("A payment that you tried to stop is in a file. Cancel it at your bank.", ""),
   },
   debit_queried: {
-    types: ["debit_missing", "debit_doubled", "debit_differs"],
+    types: ["debit_missing", "debit_doubled", "debit_differs", "second_debit_returned"],
     gatherMs: MINUTE_MS,
     say: saying("A payment from your bank is missing from its statement, doubled, or for another sum."),
   },
