@@ -2,7 +2,15 @@ import * as z from "zod";
 import { errorText, freeText, plain } from "../privacy/fields.ts";
 
 /** The last three are lines of a bank statement. A transfer is the business's own money changing places, which no total counts. */
-export const MOVEMENT_TYPES = ["payment", "refund", "payout", "bank_credit", "bank_debit", "transfer"] as const;
+export const MOVEMENT_TYPES = [
+  "payment",
+  "refund",
+  "payout",
+  "collection",
+  "bank_credit",
+  "bank_debit",
+  "transfer",
+] as const;
 export type MovementType = (typeof MOVEMENT_TYPES)[number];
 
 /** In a summary, those past this many are one more item. */
@@ -16,7 +24,7 @@ export const movement = z.object({
   /** The SAST day. */
   date: plain,
   type: z.enum(MOVEMENT_TYPES),
-  /** Money out that came back. The movement that it undoes stays, on its own day. */
+  /** Money out that came back, or a collection that was taken back. The movement that it undoes stays, on its own day. */
   is_reversal: z.boolean(),
   /** Negative where money left. */
   amount_zar: plain,
@@ -37,7 +45,7 @@ export const movement = z.object({
 });
 export type Movement = z.infer<typeof movement>;
 
-/** What came back is taken off money out, and is no income. So money out can be negative. */
+/** What came back is taken off money out, and a collection that was taken back off money in. So either can be negative. */
 export const moneyTotals = z.object({
   money_in_zar: plain,
   money_out_zar: plain,

@@ -3,7 +3,14 @@ import { type Answers, type Question, UNUSED } from "./answers.ts";
 import { surveyColumns } from "./candidates.ts";
 import { keyOfHeadings, type Remembered, settleColumns } from "./columns.ts";
 import { chooseTable, findHeadings, resemblesRow } from "./find-table.ts";
-import { fieldsOf, type FileFacts, type FileQuestion, type ImportKind, type SheetFacts } from "./kind.ts";
+import {
+  type Conclusion,
+  fieldsOf,
+  type FileFacts,
+  type FileQuestion,
+  type ImportKind,
+  type SheetFacts,
+} from "./kind.ts";
 import { RowSorter } from "./rows.ts";
 import { otherRow, type Rows } from "./sorted-rows.ts";
 import { isBlankRow, MAX_COLUMNS, shownText, type Tables, unreadable } from "./table.ts";
@@ -43,6 +50,24 @@ export interface Review<Value> extends Rows<Value> {
   remember: Remembered | null;
 }
 
+const NOTHING_READ: Review<never> = {
+  ready: false,
+  questions: [],
+  answered: [],
+  problems: [],
+  rows: [],
+  left_out: [],
+  other_rows: [],
+  mends: [],
+  heading_row: null,
+  layout: null,
+  columns: [],
+  first_rows: [],
+  meanings: [],
+  notes: [],
+  remember: null,
+};
+
 export interface Circumstances {
   /** `YYYY-MM-DD`. Keep it with the answers, or a row that was left out for its date comes back at midnight. */
   today: string;
@@ -50,13 +75,24 @@ export interface Circumstances {
   remembered?: Remembered;
 }
 
+/** For a file that is no one table. A program writes it, so nothing is asked about its columns. */
+export interface OwnFormat<Value> {
+  read(tables: Tables, answers: Answers): Conclusion<Value> | Refusal;
+}
+
 /** Reads a file by what is certain and what the owner has answered, and asks about the rest. */
 export function review<Field extends string, Value extends object>(
-  kind: ImportKind<Field, Value>,
+  kind: ImportKind<Field, Value> | OwnFormat<Value>,
   tables: Tables,
   answers: Answers,
   { today, remembered }: Circumstances,
 ): Review<Value> | Refusal {
+  if ("read" in kind) {
+    const read = kind.read(tables, answers);
+    return read instanceof Refusal
+      ? read
+      : withQuestions({ ...NOTHING_READ, ...read.sorted, notes: read.notes ?? [] }, []);
+  }
   const choice = chooseTable(kind, tables, answers);
   if (choice instanceof Refusal) return choice;
   const { table } = choice;
@@ -149,23 +185,7 @@ function askAboutFile<Choice extends string>(
 function emptyReview<Field extends string, Value extends object>(kind: ImportKind<Field, Value>): Review<Value> {
   const capitalised = (label: string): string => label.charAt(0).toUpperCase() + label.slice(1);
   const meanings = fieldsOf(kind).map((field) => ({ value: field, label: capitalised(kind.fields[field].label) }));
-  return {
-    ready: false,
-    questions: [],
-    answered: [],
-    problems: [],
-    rows: [],
-    left_out: [],
-    other_rows: [],
-    mends: [],
-    heading_row: null,
-    layout: null,
-    columns: [],
-    first_rows: [],
-    meanings: [...meanings, { value: UNUSED, label: "Not used" }],
-    notes: [],
-    remember: null,
-  };
+  return { ...NOTHING_READ, meanings: [...meanings, { value: UNUSED, label: "Not used" }] };
 }
 
 function withQuestions<Value>(reviewed: Review<Value>, asked: (Question | undefined)[]): Review<Value> {

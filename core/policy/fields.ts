@@ -100,6 +100,7 @@ const POLICY_FIELDS: { [Path in PolicyPath]: Field<ValueAt<Path>> } = {
   "money_out.daily_zar": mostRands("Money out, a day", "25000.00"),
   "money_out.monthly_zar": mostRands("Money out, a month", "100000.00"),
   "money_in.per_payment_zar": mostRands("Money in, each", "100000.00"),
+  "money_in.collections_monthly_zar": mostRands("Debit orders collected, a month", "250000.00"),
   default_rail: {
     label: "Where pay links are made",
     default: undefined,

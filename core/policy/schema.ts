@@ -8,7 +8,7 @@ import { RAIL_NAMES } from "../vocabulary/rails.ts";
 /** The approver of what needs no person. */
 export const STANDING_APPROVAL = "standing_approval";
 
-/** A payee, a payment run and a mandate always need a person. */
+/** A payee, a payment run, a mandate and a collection always need a person. */
 export const STANDING_KINDS = ["create_payment", "cancel_payment", "initiate_refund", "create_payout"] as const;
 
 const standingApproval = z
@@ -30,7 +30,7 @@ export const policy = z.strictObject({
   /** A ceiling on every key's access level. */
   agent_access: oneOf(ACCESS_LEVELS),
   money_out: z.strictObject({ per_payment_zar: limitAmount, daily_zar: limitAmount, monthly_zar: limitAmount }),
-  money_in: z.strictObject({ per_payment_zar: limitAmount }),
+  money_in: z.strictObject({ per_payment_zar: limitAmount, collections_monthly_zar: limitAmount }),
   /** For a pay link that names no rail. Absent for the first that has credentials. */
   default_rail: oneOf(RAIL_NAMES).optional(),
   /** Money out above this needs two different people. Absent for never. */

@@ -13,10 +13,12 @@ interface KindFacts {
   limit: "money_in" | "money_out" | "none";
   /** For a group, and only for one: what each of its lines is called. */
   lineNoun?: string;
+  /** On any rail, it leaves in a file that a person downloads. */
+  byFile?: true;
 }
 
 /** A kind of intent is named after the tool that proposes it. */
-const KINDS = {
+const TOOL_KINDS = {
   create_payment: { label: "Pay link", limit: "money_in" },
   cancel_payment: { label: "Link cancellation", limit: "none" },
   initiate_refund: { label: "Refund", limit: "money_out" },
@@ -26,10 +28,33 @@ const KINDS = {
   create_payout: { label: "Payout", limit: "money_out" },
   create_payout_batch: { label: "Payment run", limit: "money_out", lineNoun: "payout" },
   create_debicheck_mandate: { label: "Mandate", limit: "money_in" },
+  amend_mandate: { label: "Change of mandate", limit: "money_in" },
   cancel_mandate: { label: "End of mandate", limit: "none" },
+  create_collection_run: { label: "Collection run", limit: "money_in", lineNoun: "collection", byFile: true },
 } satisfies Record<string, KindFacts>;
+export type ToolKindName = keyof typeof TOOL_KINDS;
+export const PROPOSING_TOOLS = Object.keys(TOOL_KINDS) as ToolKindName[];
+
+/** These come only from a file, or as lines. Each is seen by whoever has its `tool`. */
+const OTHER_KINDS = {
+  create_mandates: { label: "Mandates", limit: "money_in", lineNoun: "mandate", tool: "create_debicheck_mandate" },
+  amend_mandates: { label: "Changes of mandates", limit: "money_in", lineNoun: "change", tool: "amend_mandate" },
+  collect: { label: "Collection", limit: "money_in", byFile: true, tool: "create_collection_run" },
+} satisfies Record<string, KindFacts & { tool: ToolKindName }>;
+
+const KINDS = { ...TOOL_KINDS, ...OTHER_KINDS };
 export type IntentKindName = keyof typeof KINDS;
 export const INTENT_KINDS = Object.keys(KINDS) as IntentKindName[];
+
+export function toolOf(kind: IntentKindName): ToolKindName {
+  const facts = KINDS[kind];
+  return "tool" in facts ? facts.tool : (kind as ToolKindName);
+}
+
+/** Whether it is a collection, or a run of them. */
+export function isCollecting(kind: IntentKindName): boolean {
+  return "byFile" in KINDS[kind];
+}
 
 export function limitOf(kind: IntentKindName): KindFacts["limit"] {
   return KINDS[kind].limit;
@@ -107,7 +132,13 @@ export const preview = z.object({
   invoice: z.object({ invoice_id: plain, customer_id: plain }).optional(),
   method: plain.optional(),
   mandate: mandateTerms.optional(),
+  /** For an amendment: the terms that hold until it succeeds. */
+  mandate_was: mandateTerms.optional(),
   mandate_id: plain.optional(),
+  collection_date: plain.optional(),
+  /** For a group of mandates or collections: the first hundred of those that it does not take, with no names. */
+  left_out: z.array(leftOutRow).optional(),
+  left_out_count: z.number().optional(),
   reason: plain.optional(),
   note: freeText.optional(),
   warnings: z.array(plain),
@@ -153,6 +184,7 @@ export const executionResult = z.object({
   payee_id: plain.optional(),
   payout_id: plain.optional(),
   mandate_id: plain.optional(),
+  collection_id: plain.optional(),
 });
 export type ExecutionResult = z.infer<typeof executionResult>;
 
@@ -200,7 +232,7 @@ export const intentResult = z.object({
   waits_for: z.enum(["rail", "payee"]).optional(),
   /** Its payouts that wait for a payee who has since been replaced or erased, and so will not be sent. */
   stranded: z.object({ count: z.number(), amount_zar: plain }).optional(),
-  /** Of the invoice that it is for. */
+  /** Of the invoice that it is for, or the label of its mandate. */
   customer: freeText.optional(),
   needs_allowance: z.boolean().optional(),
   line: z.object({ batch_id: plain, row: z.number() }).optional(),

@@ -55,8 +55,8 @@ export const REASONS = {
   ),
   FILE_NEEDED: refused(
     409,
-    "This is paid from the business's own bank, by a file that only a person can download.",
-    "Tell the user to get the file at approval_url, and import it at their bank. It is paid when a statement shows it.",
+    "This leaves in a file that only a person can download.",
+    "Tell the user to get the file at approval_url, and take it to their bank, or for collections to Stitch. Only a statement or a result shows what was paid.",
   ),
   RAIL_CHANGED: refused(
     409,
@@ -125,7 +125,7 @@ export const REASONS = {
   ),
   LIMIT_MONTHLY: refused(
     409,
-    "The amount does not fit in what is left of the SAST month's limit on money out.",
+    "The amount does not fit in what is left of the SAST month's limit on money out, or on collections.",
     "Tell the user. Try again at retry_at if it is given; only an operator can change the limit.",
   ),
   TOO_MANY_OPEN_INTENTS: refused(

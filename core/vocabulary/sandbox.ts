@@ -2,6 +2,7 @@ import * as z from "zod";
 import { freeText, personalNumber, plain } from "../privacy/fields.ts";
 import { amount, integer, oneOf, reference, text } from "./inputs.ts";
 import { payer } from "./intent.ts";
+import { mandateChanges, mandateTerms } from "./mandate.ts";
 
 // What an operator can ask of the sandbox rail.
 
@@ -30,6 +31,10 @@ export const FAULTS = {
   pause_payout: "A payout is accepted, then paused for an hour.",
   fail_payout: "A payout is accepted, then fails at the bank.",
   reverse_payout: "A payout completes, then is reversed a day later.",
+  fail_collection: "A debit order fails for lack of funds.",
+  close_account: "A debit order fails, because its account is closed.",
+  unpay_collection: "A debit order is collected, and unpaid in the next OUTPUT.",
+  dispute_collection: "A debit order is collected, and disputed in the next OUTPUT.",
   refute_account: "The bank says that an account is not its supposed holder's.",
   slow_verification: "The bank has no answer yet about an account.",
 };
@@ -132,10 +137,29 @@ export const sandboxMandate = z.object({
   state: plain,
   reference: freeText,
   created_at: plain,
+  /** Absent for one that an earlier release made. */
+  terms: mandateTerms.omit({ customer: true }).optional(),
+  /** While the customer has not answered an amendment. */
+  asked_changes: mandateChanges.optional(),
 });
 export type SandboxMandate = z.infer<typeof sandboxMandate>;
 
-/** What a customer can do about a mandate at their bank. */
+export const sandboxCollection = z.object({
+  collection_id: plain,
+  mandate_id: plain,
+  amount_zar: plain,
+  state: plain,
+  reference: freeText,
+  collection_date: plain,
+  created_at: plain,
+});
+export type SandboxCollection = z.infer<typeof sandboxCollection>;
+
+/** The two files with which Stitch answers a collection file. */
+export const sandboxAnswers = z.object({ reply: plain, output: plain });
+export type SandboxAnswers = z.infer<typeof sandboxAnswers>;
+
+/** What a customer can do about a mandate, or its amendment, at their bank. */
 export const MANDATE_ANSWERS = ["authorise", "decline", "stop"] as const;
 export type MandateAnswer = (typeof MANDATE_ANSWERS)[number];
 
@@ -144,6 +168,7 @@ export const sandboxState = z.object({
   refunds: z.array(sandboxRefund),
   payouts: z.array(sandboxPayout),
   mandates: z.array(sandboxMandate),
+  collections: z.array(sandboxCollection),
   float_zar: plain,
   faults: z.array(z.object({ fault: plain, times: z.number() })),
   switches,

@@ -9,7 +9,7 @@ import { importsFeature } from "./features/imports/index.ts";
 import { inboxFeature } from "./features/inbox/index.ts";
 import { intentsFeature } from "./features/intents/index.ts";
 import { invoiceImporter, invoicesFeature } from "./features/invoices/index.ts";
-import { mandatesFeature } from "./features/mandates/index.ts";
+import { collectionGaps, mandateImporter, mandatesFeature, resultsImporter } from "./features/mandates/index.ts";
 import { oversightFeature } from "./features/oversight/index.ts";
 import { paymentFilesFeature, payoutsOnStatements } from "./features/payment-files/index.ts";
 import { paymentList, paymentsFeature } from "./features/payments/index.ts";
@@ -30,7 +30,7 @@ const MONEY_LISTS = [paymentList, payoutList];
 const FEATURES = [
   activityFeature(MONEY_LISTS),
   auditFeature,
-  booksFeature(MONEY_LISTS),
+  booksFeature(MONEY_LISTS, collectionGaps),
   businessFeature,
   credentialsFeature,
   eventsFeature,
@@ -38,6 +38,8 @@ const FEATURES = [
     run: runImporter,
     invoices: invoiceImporter,
     statement: statementImporter(MONEY_LISTS, payoutsOnStatements),
+    mandates: mandateImporter,
+    collection_results: resultsImporter,
   }),
   inboxFeature,
   intentsFeature,

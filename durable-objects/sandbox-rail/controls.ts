@@ -9,11 +9,12 @@ import type {
   SeededPayment,
 } from "../../core/vocabulary/sandbox.ts";
 import { completePayment, findPayment, openPayment, openRefund, paymentIdOfLink, refundableCents } from "./bank.ts";
+import { showCollection } from "./collections.ts";
 import { showMandate } from "./mandates.ts";
 import { SYNTHETIC_BANK } from "./nodes.ts";
 import { floatCents, openPayout } from "./payouts.ts";
 import type { Controlled, LinkedPayment } from "./rpc.ts";
-import { mandates, type Payment, payments, type Payout, payouts, type Refund, refunds } from "./schema.ts";
+import { collections, mandates, type Payment, payments, type Payout, payouts, type Refund, refunds } from "./schema.ts";
 import type { Simulator } from "./simulator.ts";
 
 // What happens at the rail without Randgate: payers, a web shop, staff in Stitch's dashboard.
@@ -82,6 +83,7 @@ export function showState(rail: Simulator): SandboxState {
     refunds: rail.db.select().from(refunds).all().map(showRefund),
     payouts: rail.db.select().from(payouts).all().map(showPayout),
     mandates: rail.db.select().from(mandates).all().map(showMandate),
+    collections: rail.db.select().from(collections).all().map(showCollection),
     float_zar: toRands(floatCents(rail)),
     faults: rail.armedFaults,
     switches: rail.switches,

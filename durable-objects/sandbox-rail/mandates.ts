@@ -1,6 +1,7 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { HOUR_MS, isoTime } from "../../core/values/calendar.ts";
-import { toRands } from "../../core/values/money.ts";
+import { toCents, toRands } from "../../core/values/money.ts";
+import { amended, type MandateChanges } from "../../core/vocabulary/mandate.ts";
 import type { MandateAnswer, SandboxMandate } from "../../core/vocabulary/sandbox.ts";
 import type { Controlled } from "./rpc.ts";
 import { type Mandate, mandates } from "./schema.ts";
@@ -23,7 +24,10 @@ export function mandateOfLink(rail: Simulator, linkToken: string): Mandate | und
   return findMandate(rail, Buffer.from(`mandate/${linkToken}`).toString("base64"));
 }
 
-export function openMandate(rail: Simulator, request: Omit<Mandate, "id" | "state" | "createdAtMs">): Mandate {
+export function openMandate(
+  rail: Simulator,
+  request: Omit<Mandate, "id" | "state" | "createdAtMs" | "amendment">,
+): Mandate {
   const row = { ...request, id: btoa(`mandate/${crypto.randomUUID()}`), state: "pending" } as const;
   rail.plan(rail.clock() + ANSWER_WITHIN_MS, { type: "expire_mandate", mandateId: row.id });
   return rail.db
@@ -50,22 +54,59 @@ export function moveMandate(
   return mandate;
 }
 
+/** Undefined unless one was pending. */
+export function endAmendment(rail: Simulator, mandate: Mandate, status: "SUCCESS" | "FAILED"): Mandate | undefined {
+  const { id, terms, amendment } = mandate;
+  if (amendment?.status !== "PENDING") return undefined;
+  const { instalment_zar = toRands(mandate.instalmentCents) } = amendment.changes;
+  const agreed = { terms: terms && amended(terms, amendment.changes), instalmentCents: toCents(instalment_zar) };
+  const set = { amendment: { ...amendment, status }, ...(status === "SUCCESS" && agreed) };
+  rail.db.update(mandates).set(set).where(eq(mandates.id, id)).run();
+  announceMandate(rail, mandate);
+  return { ...mandate, ...set };
+}
+
+/** The customer is only told of tracking, and of a new price under a yearly increase. */
+export function openAmendment(rail: Simulator, mandate: Mandate, nonce: string, changes: MandateChanges): Mandate {
+  const amendment = { nonce, changes, status: "PENDING" } as const;
+  rail.db.update(mandates).set({ amendment }).where(eq(mandates.id, mandate.id)).run();
+  const hasIncrease = (mandate.terms?.yearly_increase_zar ?? mandate.terms?.yearly_increase_percent) !== undefined;
+  const onlyTold = ["tracking", ...(hasIncrease ? ["instalment_zar", "maximum_zar"] : [])];
+  const asking = { ...mandate, amendment };
+  if (Object.keys(changes).every((name) => onlyTold.includes(name)))
+    return endAmendment(rail, asking, "SUCCESS") ?? asking;
+  rail.plan(rail.clock() + ANSWER_WITHIN_MS, { type: "expire_amendment", mandateId: mandate.id, nonce });
+  return asking;
+}
+
+export function authoriseAll(rail: Simulator): number {
+  const all = rail.db.select().from(mandates).all();
+  return all.filter(({ id }) => answerMandate(rail, id, "authorise").ok).length;
+}
+
 export function answerMandate(rail: Simulator, id: string, answer: MandateAnswer): Controlled<SandboxMandate> {
   const [from, to] = ANSWERS[answer];
-  const moved = moveMandate(rail, id, [from], to);
+  const mandate = findMandate(rail, id);
+  const state = mandate?.state;
+  const moved =
+    mandate && state === "granted" && answer !== "stop"
+      ? endAmendment(rail, mandate, answer === "authorise" ? "SUCCESS" : "FAILED")
+      : moveMandate(rail, id, [from], to);
   if (moved) return { ok: true, value: showMandate(moved) };
-  const state = findMandate(rail, id)?.state;
   return state
     ? { ok: false, code: "WRONG_STATE", message: `The mandate is ${state}.` }
     : { ok: false, code: "NOT_FOUND", message: "The sandbox rail has no such mandate." };
 }
 
-export function showMandate({ id, instalmentCents, state, contractReference, createdAtMs }: Mandate): SandboxMandate {
+export function showMandate(mandate: Mandate): SandboxMandate {
+  const { id, instalmentCents, state, contractReference, createdAtMs, terms, amendment } = mandate;
   return {
     mandate_id: id,
     amount_zar: toRands(instalmentCents),
     state,
     reference: contractReference,
     created_at: isoTime(createdAtMs),
+    terms: terms ?? undefined,
+    asked_changes: state === "granted" && amendment?.status === "PENDING" ? amendment.changes : undefined,
   };
 }

@@ -1,7 +1,7 @@
 import { isoTime } from "../../core/values/calendar.ts";
-import { toRands } from "../../core/values/money.ts";
+import { toCents, toRands } from "../../core/values/money.ts";
 import { MANDATE_PAGE_PATH, SANDBOX_RAIL_ORIGIN } from "../../core/vocabulary/sandbox.ts";
-import type { Mandate, Payment, Payout, Refund } from "./schema.ts";
+import type { Amendment, Mandate, Payment, Payout, Refund } from "./schema.ts";
 
 // Stored records in the shapes of Stitch's schema, for both GraphQL results and webhook bodies.
 
@@ -95,12 +95,35 @@ export function payoutNode({ id, nonce, beneficiary, beneficiaryReference, ...pa
   };
 }
 
-export function mandateNode({ id, nonce, state }: Mandate): object {
+function amendmentNode({ status, changes }: Amendment): object {
+  const moneyOf = (rands?: string): object | undefined =>
+    rands && rands !== "0.00" ? money(toCents(rands)) : undefined;
+  const { yearly_increase_zar: increase, yearly_increase_percent: rate } = changes;
+  const collection = {
+    collectionDay: changes.collection_day,
+    instalmentAmount: moneyOf(changes.instalment_zar),
+    maximumCollectionAmount: moneyOf(changes.maximum_zar),
+    trackingIndicator: changes.tracking,
+    amountAdjustmentFrequency: increase === "0.00" ? "never" : (increase ?? rate) && "annually",
+    adjustmentAmount: moneyOf(increase),
+    adjustmentRate: rate,
+  };
+  return { status, reason: "GENERAL", amendedFields: { collection } };
+}
+
+const MANDATE_REASONS: Partial<Record<Mandate["state"], string>> = {
+  failed: "The customer declined it.",
+  paused: "The customer stopped it at their bank.",
+};
+
+export function mandateNode({ id, nonce, state, amendment }: Mandate): object {
   return {
     __typename: "PaymentConsentRequest",
     id,
     nonce,
     url: `${SANDBOX_RAIL_ORIGIN}${MANDATE_PAGE_PATH}/${atob(id).slice("mandate/".length)}`,
     status: { __typename: `PaymentConsent${state.charAt(0).toUpperCase()}${state.slice(1)}` },
+    statusReason: MANDATE_REASONS[state],
+    amendmentDetails: amendment && amendmentNode(amendment),
   };
 }

@@ -1,6 +1,6 @@
 import { asc, eq, lte } from "drizzle-orm";
 import { closePayment } from "./bank.ts";
-import { moveMandate } from "./mandates.ts";
+import { endAmendment, findMandate, moveMandate } from "./mandates.ts";
 import { endPause, movePayout } from "./payouts.ts";
 import { type Change, changes, payments, refunds } from "./schema.ts";
 import { Simulator } from "./simulator.ts";
@@ -35,6 +35,11 @@ function apply(rail: Simulator, change: Change, atMs: number): void {
     case "expire_mandate":
       moveMandate(rail, change.mandateId, ["pending"], "expired");
       return;
+    case "expire_amendment": {
+      const mandate = findMandate(rail, change.mandateId);
+      if (mandate?.amendment?.nonce === change.nonce) endAmendment(rail, mandate, "FAILED");
+      return;
+    }
     case "move_refund": {
       const update = rail.db.update(refunds).set({ state: change.state, changedAtMs: atMs });
       announceRefund(rail, update.where(eq(refunds.id, change.refundId)).returning().get());

@@ -2,6 +2,8 @@ import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { isoTime } from "../../core/values/calendar.ts";
 import { isIdNumber } from "../../core/values/id-number.ts";
+import { toRands } from "../../core/values/money.ts";
+import { FREQUENCIES } from "../../core/vocabulary/mandate.ts";
 import {
   cents,
   type GraphqlRequest,
@@ -11,7 +13,7 @@ import {
   spendNonce,
   stitchError,
 } from "./graphql-request.ts";
-import { moveMandate, openMandate } from "./mandates.ts";
+import { findMandate, moveMandate, openAmendment, openMandate } from "./mandates.ts";
 import { mandateNode, money, payoutNode } from "./nodes.ts";
 import { findPayout, floatCents, movePayout, openPayout } from "./payouts.ts";
 import { type Mandate, mandates } from "./schema.ts";
@@ -19,6 +21,8 @@ import { type Mandate, mandates } from "./schema.ts";
 // Disbursements, account verification and consents, with the rules that Stitch documents beside its schema.
 
 const accountNumber = z.string().regex(/^\d+$/);
+
+const rands = cents.transform(toRands).optional();
 
 const payoutInput = z.object({
   amount: cents,
@@ -40,12 +44,40 @@ const mandateInput = z.object({
         contractReference: z.string().min(1).max(14),
         payerBank: z.object({ accountNumber }),
         collection: z
-          .object({ instalmentAmount: cents, maximumCollectionAmount: cents })
+          .object({
+            instalmentAmount: cents,
+            maximumCollectionAmount: cents,
+            collectionFrequency: z
+              .string()
+              .transform((name) => name.replace("adHoc", "ad_hoc"))
+              .pipe(z.enum(FREQUENCIES)),
+            collectionDay: z.number(),
+            firstCollectionDate: z.string().optional(),
+            firstCollectionAmount: rands,
+          })
           .refine(
             ({ instalmentAmount: usual, maximumCollectionAmount: most }) => usual <= most && 2 * most <= 3 * usual,
           ),
       }),
     }),
+  }),
+});
+
+const amendmentInput = z.object({
+  consentRequestId: z.string(),
+  nonce: z.string().min(1),
+  debicheck: z.object({
+    collection: z
+      .strictObject({
+        collectionDay: z.number().optional(),
+        instalmentAmount: rands,
+        maximumCollectionAmount: rands,
+        trackingIndicator: z.boolean().optional(),
+        amountAdjustmentFrequency: z.enum(["never", "annually"]).optional(),
+        adjustmentAmount: rands,
+        adjustmentRate: z.string().optional(),
+      })
+      .refine(({ adjustmentAmount, adjustmentRate }) => !(adjustmentAmount && adjustmentRate)),
   }),
 });
 
@@ -74,7 +106,35 @@ function paymentConsentRequestCreate({ input }: { input: unknown }, request: Gra
     throw stitchError("BAD_USER_INPUT", "The contract reference has been used.");
   }
   const instalmentCents = collection.instalmentAmount;
-  return mandateNode(openMandate(request.rail, { nonce, contractReference, instalmentCents }));
+  const terms = {
+    frequency: collection.collectionFrequency,
+    collection_day: collection.collectionDay,
+    instalment_zar: toRands(instalmentCents),
+    maximum_zar: toRands(collection.maximumCollectionAmount),
+    first_collection_date: collection.firstCollectionDate,
+    first_collection_zar: collection.firstCollectionAmount,
+  };
+  return mandateNode(openMandate(request.rail, { nonce, contractReference, instalmentCents, terms }));
+}
+
+function paymentConsentRequestAmend({ input }: { input: unknown }, request: GraphqlRequest): object {
+  requireScope(request, "client_recurringpaymentconsentrequest");
+  const { consentRequestId, nonce, debicheck } = requireValid(amendmentInput, input);
+  const [{ rail }, { collection }] = [request, debicheck];
+  const mandate = findMandate(rail, consentRequestId);
+  requireFreshNonce(rail, nonce);
+  if (mandate?.state !== "granted" || mandate.amendment?.status === "PENDING")
+    throw stitchError("BAD_USER_INPUT", "The consent is not granted, or is being amended.");
+  spendNonce(rail, nonce);
+  const changes = Object.entries({
+    collection_day: collection.collectionDay,
+    instalment_zar: collection.instalmentAmount,
+    maximum_zar: collection.maximumCollectionAmount,
+    tracking: collection.trackingIndicator,
+    yearly_increase_zar: collection.amountAdjustmentFrequency === "never" ? "0.00" : collection.adjustmentAmount,
+    yearly_increase_percent: collection.adjustmentRate,
+  }).filter(([, value]) => value !== undefined);
+  return mandateNode(openAmendment(rail, mandate, nonce, Object.fromEntries(changes)));
 }
 
 function endMandate(from: Mandate["state"][], to: Mandate["state"]) {
@@ -90,6 +150,7 @@ export const PAYOUT_MUTATIONS = {
   clientDisbursementCreate,
   clientCancelDisbursement,
   paymentConsentRequestCreate,
+  paymentConsentRequestAmend,
   paymentConsentRequestCancel: endMandate(["pending"], "cancelled"),
   paymentConsentRequestRevoke: endMandate(["granted", "paused"], "revoked"),
 };

@@ -1,6 +1,7 @@
 import type {
   Fault,
   MandateAnswer,
+  SandboxAnswers,
   SandboxMandate,
   SandboxPayer,
   SandboxPayment,
@@ -45,6 +46,8 @@ export interface SandboxRailRpc {
   setFloat(cents: number): Promise<string>;
   mandatePage(linkToken: string): Promise<SandboxMandate | undefined>;
   answerMandate(mandateId: string, answer: MandateAnswer): Promise<Controlled<SandboxMandate>>;
+  authoriseMandates(): Promise<number>;
+  answerCollectionFile(text: string): Promise<Controlled<SandboxAnswers>>;
   armFault(fault: Fault, times: number): Promise<SandboxState["faults"]>;
   setSwitches(changes: Partial<Switches>): Promise<Switches>;
   state(): Promise<SandboxState>;

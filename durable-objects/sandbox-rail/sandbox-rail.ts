@@ -7,6 +7,7 @@ import { toRands } from "../../core/values/money.ts";
 import type {
   Fault,
   MandateAnswer,
+  SandboxAnswers,
   SandboxMandate,
   SandboxPayer,
   SandboxPayment,
@@ -18,9 +19,10 @@ import type {
 } from "../../core/vocabulary/sandbox.ts";
 import type { Bindings } from "../bindings.ts";
 import { sandboxAccount } from "./account.ts";
+import { answerCollectionFile } from "./collections.ts";
 import { pay, payPage, seedPayment, seedPayout, seedRefund, showState } from "./controls.ts";
 import { answerGraphql } from "./endpoint.ts";
-import { answerMandate, mandateOfLink, showMandate } from "./mandates.ts";
+import { answerMandate, authoriseAll, mandateOfLink, showMandate } from "./mandates.ts";
 import migrations from "./migrations/migrations.js";
 import { catchUp } from "./passing-time.ts";
 import { floatCents, setFloat } from "./payouts.ts";
@@ -86,6 +88,16 @@ export class SandboxRail extends DurableObject<Bindings> implements SandboxRailR
     const answered = await this.#step((rail) => answerMandate(rail, mandateId, answer));
     await this.#deliverWebhooks();
     return answered;
+  }
+
+  async authoriseMandates(): Promise<number> {
+    const count = await this.#step(authoriseAll);
+    await this.#deliverWebhooks();
+    return count;
+  }
+
+  answerCollectionFile(text: string): Promise<Controlled<SandboxAnswers>> {
+    return this.#step((rail) => answerCollectionFile(rail, this.#account.clientId, text));
   }
 
   armFault(fault: Fault, times: number): Promise<SandboxState["faults"]> {

@@ -1,5 +1,6 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Fault, SandboxPayer, Switches } from "../../core/vocabulary/sandbox.ts";
+import type { MandateChanges } from "../../core/vocabulary/mandate.ts";
+import type { Fault, SandboxMandate, SandboxPayer, Switches } from "../../core/vocabulary/sandbox.ts";
 import type { LinkedPayment } from "./rpc.ts";
 
 export const payments = sqliteTable(
@@ -69,8 +70,37 @@ export const mandates = sqliteTable("mandates", {
   instalmentCents: integer().notNull(),
   state: text({ enum: ["pending", "granted", "failed", "cancelled", "expired", "revoked", "paused"] }).notNull(),
   createdAtMs: integer().notNull(),
+  terms: text({ mode: "json" }).$type<SandboxMandate["terms"]>(),
+  /** The latest. */
+  amendment: text({ mode: "json" }).$type<Amendment>(),
 });
 export type Mandate = typeof mandates.$inferSelect;
+
+export interface Amendment {
+  nonce: string;
+  status: "PENDING" | "FAILED" | "SUCCESS";
+  changes: MandateChanges;
+}
+
+export const collections = sqliteTable(
+  "collections",
+  {
+    nonce: text().primaryKey(),
+    batch: text().notNull(),
+    code: text().notNull(),
+    mandateId: text().notNull(),
+    contractReference: text().notNull(),
+    amountCents: integer().notNull(),
+    date: text().notNull(),
+    state: text({ enum: ["SUCCESS", "FAILED", "UNPAID", "DISPUTED"] }).notNull(),
+    reason: text().notNull(),
+    /** What it becomes in the next OUTPUT. */
+    later: text({ enum: ["UNPAID", "DISPUTED"] }),
+    createdAtMs: integer().notNull(),
+  },
+  (table) => [index("collections_by_batch").on(table.batch)],
+);
+export type Collection = typeof collections.$inferSelect;
 
 export const nonces = sqliteTable("nonces", { nonce: text().primaryKey(), usedAtMs: integer().notNull() });
 
@@ -88,7 +118,8 @@ export type Change =
   | { type: "move_refund"; refundId: string; state: Refund["state"] }
   | { type: "move_payout"; payoutId: string; state: Payout["state"] }
   | { type: "end_pause"; payoutId: string }
-  | { type: "expire_mandate"; mandateId: string };
+  | { type: "expire_mandate"; mandateId: string }
+  | { type: "expire_amendment"; mandateId: string; nonce: string };
 
 /** What the banks will do later. */
 export const changes = sqliteTable(

@@ -12,6 +12,7 @@ const LAYERS = {
     "payouts",
     "statements",
     "invoices",
+    "mandates",
     "contract",
     "deployment",
     "files",

@@ -37,7 +37,7 @@ test.each([
   });
 });
 
-test("the compact list is at most 5 kB and honestly marked, and the named list is under 40 kB", async () => {
+test("the compact list is at most 5 kB and honestly marked, and the named list is under 42 kB", async () => {
   const { key } = await newAgent();
   const text = await (await rpc(key, LIST, COMPACT)).text();
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(5000);
@@ -48,7 +48,7 @@ test("the compact list is at most 5 kB and honestly marked, and the named list i
     ]);
     for (const property of Object.values(inputSchema.properties)) expect(property).toHaveProperty("type");
   }
-  expect((await (await rpc(key, LIST)).arrayBuffer()).byteLength).toBeLessThan(40_000);
+  expect((await (await rpc(key, LIST)).arrayBuffer()).byteLength).toBeLessThan(42_000);
 });
 
 test("a named tool that asks a market source says that it reaches outside", async () => {

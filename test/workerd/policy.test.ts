@@ -18,7 +18,7 @@ test("a new Ledger has the documented defaults", async () => {
     httpStatus: 200,
     frozen: false,
     money_out: { per_payment_zar: "10000.00", daily_zar: "25000.00", monthly_zar: "100000.00" },
-    money_in: { per_payment_zar: "100000.00" },
+    money_in: { per_payment_zar: "100000.00", collections_monthly_zar: "250000.00" },
     per_key: { calls_per_minute: 300, writes_per_day: 1000, open_intents: 100, account_guesses_per_day: 300 },
     standing_approvals: [],
   };

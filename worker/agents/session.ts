@@ -19,7 +19,7 @@ const ENVIRONMENT_NOTES: Record<Environment, string> = {
   production: "This is production: the money is real.",
 };
 
-const INSTRUCTIONS = `Randgate takes and refunds South African payments, pays suppliers, sets up DebiCheck mandates and quotes the JSE.
+const INSTRUCTIONS = `Randgate takes and refunds South African payments, pays suppliers, collects debit orders and quotes the JSE.
 A write has three steps. Propose it with an idempotency_key, which returns a preview and sends nothing. Give approval_url to the user and wait with get_intent. Then call execute_intent. You cannot approve anything yourself.
 After an error or a timeout, repeat the same call with the same idempotency_key: nothing happens twice. The state unknown means wait, not try again.
 Amounts are strings of rands, such as "1234.56", never cents.

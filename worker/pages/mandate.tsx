@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { csrf } from "hono/csrf";
 import { displayAmount } from "../../core/values/money.ts";
+import { amended } from "../../core/vocabulary/mandate.ts";
 import type { MoneyOutcome } from "../../core/vocabulary/outcome.ts";
 import { MANDATE_PAGE_PATH } from "../../core/vocabulary/sandbox.ts";
 import type { App, RequestContext } from "../http/context.ts";
@@ -8,6 +9,7 @@ import { readForm } from "../http/forms.ts";
 import { showNoSuchLink } from "./failures.tsx";
 import { Form } from "./parts/form.tsx";
 import { Badge } from "./parts/labels.tsx";
+import { TermsFacts } from "./parts/mandate-terms.tsx";
 import { showPlainPage } from "./parts/render.tsx";
 
 const OUTCOMES: Partial<Record<string, MoneyOutcome>> = {
@@ -34,15 +36,21 @@ export const mandatePages = new Hono<App>().on(
       );
       return c.redirect(c.req.path, 303);
     }
+    const { terms, asked_changes } = mandate;
     const page = (
       <>
         <h1>A debit order of {displayAmount(mandate.amount_zar)}</h1>
         <p>
           Contract <q>{mandate.reference}</q> <Badge of={OUTCOMES[mandate.state] ?? "cancelled"} />
         </p>
-        {mandate.state === "pending" && (
+        {terms && (
+          <dl class="card">
+            <TermsFacts terms={amended(terms, asked_changes ?? {})} was={terms} />
+          </dl>
+        )}
+        {(mandate.state === "pending" || asked_changes) && (
           <Form action={c.req.path} class="card">
-            <p>This page stands in for the customer's bank.</p>
+            <p>This page stands in for the customer's bank.{asked_changes && " You are asked to agree to a change."}</p>
             <div class="actions">
               <button name="answer" value="decline">
                 Decline

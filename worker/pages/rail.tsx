@@ -2,11 +2,18 @@ import { Hono } from "hono";
 import type { FC, PropsWithChildren } from "hono/jsx";
 import { displayAmount } from "../../core/values/money.ts";
 import { describePayee } from "../../core/vocabulary/payee.ts";
-import { FAULTS, type SandboxState, type Switches, switches } from "../../core/vocabulary/sandbox.ts";
+import {
+  FAULTS,
+  type SandboxAnswers,
+  type SandboxMandate,
+  type SandboxState,
+  type Switches,
+  switches,
+} from "../../core/vocabulary/sandbox.ts";
 import type { App, RequestContext } from "../http/context.ts";
 import { readForm } from "../http/forms.ts";
 import { change } from "./parts/change.tsx";
-import { Action, Waiting } from "./parts/buttons.tsx";
+import { Action, MainAction, SaveLink, Waiting } from "./parts/buttons.tsx";
 import { Choice, Field, Form, Select } from "./parts/form.tsx";
 import { inWords, timeOf } from "./parts/labels.tsx";
 import { showPage, showRefusal } from "./parts/render.tsx";
@@ -48,6 +55,44 @@ const Records: FC<PropsWithChildren<{ title: string; count: number }>> = ({ titl
 
 function latest<Item>(records: Item[]): Item[] {
   return records.slice(-MOST_SHOWN).toReversed();
+}
+
+function isAsking({ state, asked_changes }: SandboxMandate): boolean {
+  return state === "pending" || (state === "granted" && asked_changes !== undefined);
+}
+
+const CustomersChoices: FC<{ mandate: SandboxMandate }> = ({ mandate }) => {
+  const path = `/sandbox/rail/mandates?mandate_id=${encodeURIComponent(mandate.mandate_id)}`;
+  return isAsking(mandate) ? (
+    <div class="actions">
+      <Action path={`${path}&answer=decline`}>Decline</Action>
+      <Action path={path}>Authorise {mandate.asked_changes ? "the change" : "it"}</Action>
+    </div>
+  ) : (
+    <>{mandate.state === "granted" && <Action path={`${path}&answer=stop`}>Stop paying</Action>}</>
+  );
+};
+
+function showAnswers(c: RequestContext, { reply, output }: SandboxAnswers): Promise<Response> {
+  return showPage(c, { title: "Stitch's answers", section: "/rail" }, () => (
+    <>
+      <h1>Stitch's answers</h1>
+      <p>The REPLY says which lines were accepted, and the OUTPUT which were collected. Save each, and add it.</p>
+      <div class="actions">
+        <SaveLink name="REPLY.csv" text={reply}>
+          Save the REPLY
+        </SaveLink>
+        <SaveLink name="OUTPUT.csv" text={output}>
+          Save the OUTPUT
+        </SaveLink>
+      </div>
+      <MainAction>
+        <a class="button primary" href="/sandbox/debit-orders/results">
+          Add results
+        </a>
+      </MainAction>
+    </>
+  ));
 }
 
 const Faults: FC<{ armed: SandboxState["faults"] }> = ({ armed }) => (
@@ -130,14 +175,29 @@ async function showRail(c: RequestContext): Promise<Response> {
       <Records title="Debit orders" count={rail.mandates.length}>
         {latest(rail.mandates).map((mandate) => (
           <Row record={mandate}>
-            {mandate.state === "pending" && (
-              <Action path={`/sandbox/rail/mandates?mandate_id=${encodeURIComponent(mandate.mandate_id)}`}>
-                Authorise it
-              </Action>
-            )}
+            <CustomersChoices mandate={mandate} />
           </Row>
         ))}
       </Records>
+      {rail.mandates.filter(isAsking).length > 1 && (
+        <Action path="/sandbox/rail/authorise">Authorise all {rail.mandates.filter(isAsking).length}</Action>
+      )}
+      <Records title="Collections" count={rail.collections.length}>
+        {latest(rail.collections).map((collection) => (
+          <Row record={collection} />
+        ))}
+      </Records>
+      <Form action="/sandbox/rail/collections" class="card" enctype="multipart/form-data">
+        <h2>Answer a collection file</h2>
+        <Field
+          label="The collection file"
+          name="file"
+          type="file"
+          refusedAs="content"
+          hint="The bank answers at once, whatever the date. To have some fail, first make that happen below."
+        />
+        <button>Answer it</button>
+      </Form>
       <Form action="/sandbox/rail/float" class="card grid">
         <Field
           label="Rands available for payouts"
@@ -164,6 +224,12 @@ async function showRail(c: RequestContext): Promise<Response> {
 
 const SAVED = { done: "/rail", said: "Saved." };
 
+const ANSWERED: Partial<Record<string, { state: string; said: string }>> = {
+  authorise: { state: "granted", said: "Authorised." },
+  decline: { state: "failed", said: "Declined." },
+  stop: { state: "paused", said: "Stopped." },
+};
+
 async function railNow(c: RequestContext): Promise<Partial<SandboxState>> {
   const rail = await operate(c, "get_rail");
   return rail.status === "ok" ? rail : {};
@@ -179,15 +245,17 @@ export const railPages = new Hono<App>()
     return change(c, "pay_payment", { payment_id }, { ...SAVED, said: "Paid.", isAlreadyDone });
   })
   .post("/rail/mandates", (c) => {
-    const mandate_id = c.req.query("mandate_id");
+    const { mandate_id, answer = "authorise" } = c.req.query();
+    const { state, said } = ANSWERED[answer] ?? {};
     const isAlreadyDone = async (): Promise<boolean> =>
-      (await railNow(c)).mandates?.find((each) => each.mandate_id === mandate_id)?.state === "granted";
-    return change(
-      c,
-      "answer_mandate",
-      { mandate_id, answer: "authorise" },
-      { ...SAVED, said: "Authorised.", isAlreadyDone },
-    );
+      (await railNow(c)).mandates?.find((each) => each.mandate_id === mandate_id)?.state === state;
+    return change(c, "answer_mandate", { mandate_id, answer }, { ...SAVED, said, isAlreadyDone });
+  })
+  .post("/rail/authorise", (c) => change(c, "authorise_mandates", {}, { ...SAVED, said: "Authorised." }))
+  .post("/rail/collections", async (c) => {
+    const { file } = await c.req.parseBody();
+    const content = file instanceof File && file.name !== "" ? await file.bytes() : undefined;
+    return change(c, "answer_collection_file", { content }, { done: (answers) => showAnswers(c, answers) });
   })
   .post("/rail/float", async (c) => change(c, "set_float", await readForm(c), SAVED))
   .post("/rail/faults", async (c) => change(c, "arm_fault", await readForm(c), SAVED))

@@ -10,6 +10,7 @@ import { activityPages } from "./activity.tsx";
 import { auditPages } from "./audit.tsx";
 import { bankPages } from "./bank/index.ts";
 import { consentPages } from "./consent.tsx";
+import { debitOrderPages } from "./debit-orders/index.ts";
 import { enrolPages } from "./enrol.tsx";
 import { filePages } from "./files/index.ts";
 import { homePages } from "./home/index.ts";
@@ -48,6 +49,7 @@ const SIGNED_IN_PAGES = [
   payeePages,
   paymentPages,
   invoicePages,
+  debitOrderPages,
   bankPages,
   moneyPages,
   monthEndPages,

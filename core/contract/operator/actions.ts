@@ -5,6 +5,7 @@ import { importActions } from "./imports.ts";
 import { intentActions } from "./intents.ts";
 import { invoiceActions } from "./invoices.ts";
 import { keyActions } from "./keys.ts";
+import { mandateActions } from "./mandates.ts";
 import { oversightActions } from "./oversight.ts";
 import { paymentFileActions } from "./payment-files.ts";
 import { paymentActions } from "./payments.ts";
@@ -22,6 +23,7 @@ export const OPERATOR_ACTIONS = {
   ...bankActions,
   ...payoutActions,
   ...paymentFileActions,
+  ...mandateActions,
   ...upcomingActions,
   ...bookActions,
   ...importActions,

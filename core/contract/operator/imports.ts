@@ -5,7 +5,7 @@ import { intentResult } from "../../vocabulary/intent.ts";
 import { payOptions } from "../tools/payouts.ts";
 import { done, nothing, type OperatorAction } from "./action.ts";
 
-export const IMPORT_KINDS = ["run", "invoices", "statement"] as const;
+export const IMPORT_KINDS = ["run", "invoices", "statement", "mandates", "collection_results"] as const;
 export type ImportKindName = (typeof IMPORT_KINDS)[number];
 
 // A draft quotes its file and masks nothing, so it is only for those who may see whole accounts.
@@ -99,11 +99,12 @@ export const importDraft = outline.extend({
 });
 export type ImportDraft = z.infer<typeof importDraft>;
 
+/** For results of collections too, which have only the first two. */
 export const importedStatement = z.object({
   added: z.number(),
   already_known: z.number(),
-  matched: z.number(),
-  suggested: z.number(),
+  matched: z.number().optional(),
+  suggested: z.number().optional(),
 });
 export type ImportedStatement = z.infer<typeof importedStatement>;
 
@@ -118,7 +119,7 @@ export const importActions = {
     route: "POST /imports",
     fileIn: "content",
     description:
-      "Reads a file into a [draft](imports.md), and changes nothing else. The file is the body, and `kind` is `run`, `invoices` or `statement`.",
+      "Reads a file into a [draft](imports.md), and changes nothing else. The file is the body, and `kind` is `run`, `invoices`, `statement`, `mandates` or `collection_results`.",
     authority: "act",
     input: z.strictObject({
       kind: oneOf(IMPORT_KINDS),
@@ -159,7 +160,7 @@ export const importActions = {
   confirm_import: {
     route: "POST /imports/:import_id/confirm",
     description:
-      "Proposes a draft that is ready, once, or for a statement adds its new lines. It is refused if the draft no longer reads as it did.",
+      "Proposes a draft that is ready, once, or for a statement or results adds what is new. It is refused if the draft no longer reads as it did.",
     authority: "act",
     input: oneImport.extend({ reading: id.optional() }),
     output: confirmedImport,

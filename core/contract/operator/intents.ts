@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { errorText, plain } from "../../privacy/fields.ts";
 import { flag, id, nestedArguments, oneOf, text } from "../../vocabulary/inputs.ts";
-import { INTENT_KINDS, intentResult } from "../../vocabulary/intent.ts";
+import { intentResult, PROPOSING_TOOLS } from "../../vocabulary/intent.ts";
 import { invoice } from "../../vocabulary/invoice.ts";
 import { payee } from "../../vocabulary/payee.ts";
 import { CATALOG } from "../tools/catalog.ts";
@@ -33,6 +33,10 @@ export const NOTICE_REASONS = [
   "debit_doubled",
   "debit_differs",
   "debit_odd",
+  "declined",
+  "stopped",
+  "unanswered",
+  "no_result",
 ] as const;
 export type NoticeReason = (typeof NOTICE_REASONS)[number];
 export const ENDED_UNPAID = new Set<NoticeReason>(["failed", "returned", "lapsed", "dropped"]);
@@ -103,7 +107,7 @@ export const intentActions = {
   propose_intent: {
     description: "A person asks for what an agent could, under the same rules. No standing approval covers it.",
     authority: "act",
-    input: z.strictObject({ operation: oneOf(INTENT_KINDS), input: nestedArguments }),
+    input: z.strictObject({ operation: oneOf(PROPOSING_TOOLS), input: nestedArguments }),
     output: intentResult,
   },
   check_intent: {

@@ -80,14 +80,15 @@ export const paymentFileActions = {
     route: "POST /intents/:intent_id/file",
     fileOut: true,
     description:
-      "Sends what is approved and ready [by file](own-bank.md), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`.",
+      "Sends what is approved and ready [by file](own-bank.md), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`. For a [collection run](mandates.md) it gives the same file each time.",
     authority: "act",
     input: oneIntent.extend({ file_id: id.optional() }),
     // Whole accounts, as `reveal_accounts` has.
     output: z.object({
       file: plain,
       file_name: plain,
-      format: z.enum(FILE_FORMATS),
+      /** Absent for a collection run, whose `lines` are empty. */
+      format: z.enum(FILE_FORMATS).optional(),
       date: plain,
       amount_zar: plain,
       warning: plain.optional(),

@@ -140,6 +140,7 @@ export const payoutActions = {
           waits_until: true,
           verification: true,
           detail: true,
+          customer: true,
         }),
       ),
     }),

@@ -3,6 +3,7 @@ import { amount, id, limitAmount, oneOf, reference } from "../../vocabulary/inpu
 import {
   faultRequest,
   MANDATE_ANSWERS,
+  sandboxAnswers,
   sandboxMandate,
   sandboxPayer,
   sandboxPayment,
@@ -66,11 +67,30 @@ export const sandboxActions = {
   },
   answer_mandate: {
     route: "POST /rail/mandates/:mandate_id/:answer",
-    description: "As the customer would: `authorise` or `decline` a pending mandate, or `stop` a granted one.",
+    description:
+      "As the customer would: `authorise` or `decline` a pending mandate or amendment, or `stop` a granted one.",
     authority: "act",
     only: "sandbox",
     input: z.strictObject({ mandate_id: id, answer: oneOf(MANDATE_ANSWERS) }),
     output: sandboxMandate,
+  },
+  authorise_mandates: {
+    route: "POST /rail/mandates",
+    description: "Authorises every pending mandate and amendment.",
+    authority: "act",
+    only: "sandbox",
+    input: nothing,
+    output: z.object({ count: z.number() }),
+  },
+  answer_collection_file: {
+    route: "POST /rail/collections",
+    fileIn: "content",
+    description:
+      "Takes a collection file, which is the body, as Stitch would. It answers with the `reply` and the `output`.",
+    authority: "act",
+    only: "sandbox",
+    input: z.strictObject({ content: z.instanceof(Uint8Array, { error: "is missing: choose a file" }) }),
+    output: sandboxAnswers,
   },
   arm_fault: {
     route: "POST /rail/faults",

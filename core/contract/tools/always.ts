@@ -2,7 +2,7 @@ import * as z from "zod";
 import { policy } from "../../policy/policy.ts";
 import { freeText, plain } from "../../privacy/fields.ts";
 import { id, integer, nestedArguments, oneOf, text } from "../../vocabulary/inputs.ts";
-import { INTENT_KINDS, INTENT_STATES, intentResult, preview } from "../../vocabulary/intent.ts";
+import { INTENT_KINDS, PROPOSING_TOOLS, INTENT_STATES, intentResult, preview } from "../../vocabulary/intent.ts";
 import { OUTCOMES } from "../../vocabulary/outcome.ts";
 import { payee } from "../../vocabulary/payee.ts";
 import { railSummary } from "../../vocabulary/rails.ts";
@@ -67,7 +67,7 @@ export const alwaysOperations = {
       status: oneOf(INTENT_STATES).optional().describe("Only intents in this state."),
       operation: oneOf(INTENT_KINDS).optional().describe("Only intents that this tool proposed."),
       reference: text(100).optional().describe("The whole reference. Case, spacing and punctuation are ignored."),
-      batch_id: id.optional().describe("Only the lines of this payment run."),
+      batch_id: id.optional().describe("Only the lines of this run."),
       payee_id: id.optional().describe("Only this payee's, with its earlier and later accounts."),
     }),
     output: z.object({
@@ -119,7 +119,7 @@ export const alwaysOperations = {
       "Runs a proposal's checks and returns its preview or its refusal, without storing or reserving anything. Use it to answer 'would this work?'. To go ahead, call the proposing tool itself.",
     keywords: "dry run simulate test try rehearse validate what if",
     input: z.strictObject({
-      operation: oneOf(INTENT_KINDS).describe("The proposing tool to try."),
+      operation: oneOf(PROPOSING_TOOLS).describe("The proposing tool to try."),
       input: nestedArguments.describe("That tool's arguments. idempotency_key may be left out."),
     }),
     output: z.object({ operation: plain, preview, needs_approval: z.boolean(), next_step: plain }),

@@ -1,7 +1,7 @@
 import type { ActionInput, ActionName, ActionOutput } from "../../../core/contract/operator/actions.ts";
 import type { InputOf, OperationName, OutputOf } from "../../../core/contract/tools/catalog.ts";
 import type { MarketOperationName } from "../../../core/contract/tools/market.ts";
-import type { IntentKindName } from "../../../core/vocabulary/intent.ts";
+import type { ToolKindName } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import type { Agent } from "../access/agent-keys.ts";
 import type { Describers } from "../access/claims.ts";
@@ -28,7 +28,7 @@ export type OperatorHandlers = { [Name in ActionName]: Handler<Caller, ActionInp
 export interface Parts {
   kinds: Lifecycle["kinds"];
   /** A tool that proposes a kind needs none. */
-  agentHandlers: AgentHandlers<Exclude<ToolName, IntentKindName>> & Partial<AgentHandlers<IntentKindName>>;
+  agentHandlers: AgentHandlers<Exclude<ToolName, ToolKindName>> & Partial<AgentHandlers<ToolKindName>>;
   operatorHandlers: OperatorHandlers;
   /** For each action that can need a passkey. */
   claims: Describers;

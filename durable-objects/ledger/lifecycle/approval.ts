@@ -7,6 +7,7 @@ import { previewDigest } from "./changes.ts";
 import { isDated } from "./days.ts";
 import { bookSend, sendOf } from "./due.ts";
 import { groupNoun, refuseIfGroupIsBehind } from "./groups.ts";
+import { endsInFile } from "./kind.ts";
 import { approvalsNeeded, lacksAllowance } from "./limits.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
@@ -41,8 +42,8 @@ export function approve(
       { ...event, type: "intent_part_approved" },
     );
   }
-  // Nobody is there to execute it on a later day, and a file is as far as the bank goes by itself.
-  const needsNoExecutor = isDated(intent) || intent.rail === "bank";
+  // Nobody is there to execute it on a later day, and a file is as far as Randgate goes by itself.
+  const needsNoExecutor = isDated(intent) || endsInFile(intent);
   const goes = execute || (needsNoExecutor && actor !== STANDING_APPROVAL);
   // Left to the alarm, so that sending depends neither on the browser nor on one request's allowance.
   if (goes) bookSend(context, intent);

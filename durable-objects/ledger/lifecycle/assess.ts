@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { railDigest } from "../kernel/rails.ts";
 import type { AssessedRow } from "./changes.ts";
 import { duplicateWarnings, findDuplicates, refuseIfDuplicate } from "./duplicates.ts";
-import type { Draft, GroupKind, LocalKind, ProposalInput, RailKind, Route } from "./kind.ts";
+import type { ActKind, Draft, GroupKind, ProposalInput, Route } from "./kind.ts";
 import { maskDraft, numbersHidden } from "./references.ts";
 import type { Lifecycle } from "./services.ts";
 import { referenceDigest } from "./store.ts";
@@ -38,16 +38,16 @@ function railOf({ connection, kind }: Proposal): Route {
   return connection;
 }
 
-function draftOf(context: Lifecycle, kind: RailKind | LocalKind, proposal: Proposal): Draft<unknown> | Refusal {
+function draftOf(context: Lifecycle, kind: ActKind, proposal: Proposal): Draft<unknown> | Refusal {
   const { input, facts } = proposal;
-  if (kind.is === "local") return kind.draft(context, input, facts);
+  if (kind.is !== "rail") return kind.draft(context, input, facts);
   const { rail } = railOf(proposal);
   if (rail) return kind.draft(context, rail, input, facts);
   if (!kind.draftForFile) throw new Error(`${proposal.kind} cannot go by file`);
   return kind.draftForFile(context, input, facts);
 }
 
-function assessAct(context: Lifecycle, kind: RailKind | LocalKind, proposal: Proposal): Assessed | Refusal {
+function assessAct(context: Lifecycle, kind: ActKind, proposal: Proposal): Assessed | Refusal {
   const { input, facts } = proposal;
   const draft = draftOf(context, kind, proposal);
   if (draft instanceof Refusal) return draft;

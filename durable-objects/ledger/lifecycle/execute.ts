@@ -126,6 +126,8 @@ export function commitToSend(
     case "rail":
       if (rail) context.schedule.add(recoveryOf(intent), nowMs + RECOVER_AFTER_CRASH_MS);
       return begin(rail?.resendWindowMs[kind.railWrite]);
+    case "file":
+      return begin();
     case "local": {
       const executing = begin();
       const result = kind.carryOut(context, intent.terms, executing);

@@ -1,9 +1,17 @@
-import type { ExecutionResult, IntentKindName, IntentResult, Preview } from "../../../core/vocabulary/intent.ts";
+import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
+import {
+  type ExecutionResult,
+  type IntentKindName,
+  type IntentResult,
+  isCollecting,
+  type Preview,
+} from "../../../core/vocabulary/intent.ts";
 import type { MoneyOutcome } from "../../../core/vocabulary/outcome.ts";
 import { RAIL_LABELS } from "../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import type { Rail, RailWrite } from "../../../providers/rails/contract/rail.ts";
 import type { RailConnection } from "../kernel/connect-rails.ts";
+import type { Caller } from "../kernel/services.ts";
 import type { Sighting } from "../records/sightings.ts";
 import type { RecordStatus } from "../records/statuses.ts";
 import type { Assessed } from "./assess.ts";
@@ -94,6 +102,8 @@ interface Kind<Input, Facts> {
     subjectId: string | null,
     purpose: "proposal" | "send",
   ): Promise<Facts | Refusal>;
+  /** When it lapses at the latest, whatever time is left to approve or to send it. */
+  lapsesByMs?(preview: Preview): number;
   /** What it adds to how every intent is shown, or changes in it. */
   show?(context: Lifecycle, intent: Intent): Partial<IntentResult>;
 }
@@ -142,6 +152,13 @@ export interface LocalKind<Input = ProposalInput, Terms = unknown, Facts = unkno
   carryOut(context: Lifecycle, terms: Terms, intent: Intent): ExecutionResult;
 }
 
+/** A line that leaves only in its group's file, for a rail that has no call for it. */
+export interface FileKind<Input = ProposalInput, Terms = unknown, Facts = unknown>
+  extends Act<Input, Terms, Facts>, OnRail<Input> {
+  is: "file";
+  draft(context: Lifecycle, input: Input, facts: Facts): Draft<Terms> | Refusal;
+}
+
 export interface Plan {
   /** Each from `assess`, with its `row` set, in the order in which they are carried out. */
   lines: Assessed[];
@@ -164,9 +181,12 @@ export interface GroupKind<Input = ProposalInput, Facts = unknown> extends Kind<
     nothingDone: string;
   };
   plan(context: Lifecycle, connection: Route, input: Input, facts: Facts | undefined): Plan | Refusal;
+  /** Where its lines are of a `FileKind`: sends them, in the transaction of a download. The group has started. */
+  writeFile?(context: Lifecycle, caller: Caller, group: Intent): ActionOutput<"download_file"> | Refusal;
 }
 
-export type IntentKind = RailKind | LocalKind | GroupKind;
+export type IntentKind = RailKind | LocalKind | FileKind | GroupKind;
+export type ActKind = Exclude<IntentKind, GroupKind>;
 
 type OfKind = Pick<Intent, "kind">;
 
@@ -175,11 +195,16 @@ export function isGroup({ kinds }: Lifecycle, { kind }: OfKind): boolean {
 }
 
 export function goesByFile({ kinds }: Lifecycle, { kind, rail }: Pick<Intent, "kind" | "rail">): boolean {
-  return rail === "bank" && kinds[kind].is === "rail";
+  return kinds[kind].is === "file" || (rail === "bank" && kinds[kind].is === "rail");
+}
+
+/** Whether a person takes it further, by a download: itself, its lines, or the run that it prepares. */
+export function endsInFile({ kind, rail }: Pick<Intent, "kind" | "rail">): boolean {
+  return rail === "bank" || isCollecting(kind);
 }
 
 /** Undefined for a group. */
-export function actOf({ kinds }: Lifecycle, { kind: name }: OfKind): RailKind | LocalKind | undefined {
+export function actOf({ kinds }: Lifecycle, { kind: name }: OfKind): ActKind | undefined {
   const kind = kinds[name];
   return kind.is === "group" ? undefined : kind;
 }

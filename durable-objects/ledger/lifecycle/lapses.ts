@@ -3,7 +3,7 @@ import { HOUR_MS } from "../../../core/values/calendar.ts";
 import type { IntentState } from "../../../core/vocabulary/intent.ts";
 import { Cached } from "../kernel/cache.ts";
 import { dueAtMs } from "./days.ts";
-import { actOf } from "./kind.ts";
+import { actOf, endsInFile } from "./kind.ts";
 import { type Intent, intents } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 
@@ -20,10 +20,12 @@ export function lapseTimeMs(
   intent: Pick<Intent, "kind" | "terms" | "preview" | "rail">,
   state: IntentState,
 ): number | null {
-  const { kind, terms, rail } = intent;
-  const afterMs = state === "approved" && rail === "bank" ? FILE_WAITS_MS : LAPSES_AFTER_MS[state];
+  const { kind, terms, preview } = intent;
+  const afterMs = state === "approved" && endsInFile(intent) ? FILE_WAITS_MS : LAPSES_AFTER_MS[state];
   const notBeforeMs = state === "approved" ? actOf(context, { kind })?.notBeforeMs?.(context, terms) : undefined;
-  return afterMs === undefined ? null : Math.max(context.clock(), dueAtMs(intent), notBeforeMs ?? 0) + afterMs;
+  if (afterMs === undefined) return null;
+  const usualMs = Math.max(context.clock(), dueAtMs(intent), notBeforeMs ?? 0) + afterMs;
+  return Math.min(usualMs, context.kinds[kind].lapsesByMs?.(preview) ?? Infinity);
 }
 
 const cachedSoonest = new Cached<number>();

@@ -4,6 +4,7 @@ import {
   INTENT_STATES,
   type IntentResult,
   type IntentState,
+  isCollecting,
   isIn,
   limitOf,
   OPEN_STATES,
@@ -14,7 +15,7 @@ import { outcomeOfRecord, stageOf } from "../records/statuses.ts";
 import { recordOf, recordsUnder } from "../records/store.ts";
 import { isBooked } from "./due.ts";
 import { cachedFates, type Fate } from "./fate.ts";
-import { actOf, type GroupKind, type LocalKind, type RailKind } from "./kind.ts";
+import { type ActKind, actOf, type GroupKind } from "./kind.ts";
 import { isStranded } from "./progress.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
@@ -40,6 +41,7 @@ const UNFINISHED: MoneyOutcome[] = [
   "awaiting_approval",
   "approved",
   "stuck",
+  "awaiting_customer",
 ];
 
 export function fateOf(context: Lifecycle, intent: Intent): Fate {
@@ -53,7 +55,7 @@ export function fateOf(context: Lifecycle, intent: Intent): Fate {
 function fateOfAct(
   context: Lifecycle,
   intent: Intent,
-  kind: RailKind | LocalKind,
+  kind: ActKind,
   groupIsBooked = isGroupBooked(context, intent),
 ): Fate {
   const { state } = intent;
@@ -115,9 +117,11 @@ function outcomeOfGroup(group: Intent, outcomes: MoneyOutcome[], goesByItself: b
     return whileWaiting(group, has("stuck") && !has(whileWaiting(group, false, goesByItself)), goesByItself);
   }
   if (state === "rejected" || state === "cancelled" || state === "expired") return state;
-  const unfinished = UNFINISHED.find(has);
+  // One customer who stops a mandate does not pause the others.
+  const unfinished = UNFINISHED.find((outcome) => has(outcome) && !(outcome === "paused" && has("authorised")));
   if (unfinished) return unfinished;
   if (has("paid")) return outcomes.every((outcome) => outcome === "paid") ? "paid" : "part_paid";
+  if (has("authorised")) return outcomes.every((outcome) => outcome === "authorised") ? "authorised" : "done";
   if (has("done")) return "done";
   return has("failed") || new Set(outcomes).size > 1 ? "failed" : (outcomes[0] ?? "failed");
 }
@@ -151,7 +155,7 @@ export function showFate(
   { outcome, paidCents, paidAtMs, lines } = fateOf(context, intent),
 ): Shown {
   const record = recordOf(context, intent);
-  const canPay = limitOf(intent.kind) === "money_out" || record?.type === "payment";
+  const canPay = limitOf(intent.kind) === "money_out" || record?.type === "payment" || isCollecting(intent.kind);
   const parts =
     record?.status === "paid" ? recordsUnder(context, record).filter(({ parentId }) => parentId !== null) : [];
   const refundedCents = parts.reduce(

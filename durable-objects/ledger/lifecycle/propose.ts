@@ -3,7 +3,7 @@ import { STANDING_APPROVAL } from "../../../core/policy/policy.ts";
 import { canonicalJson } from "../../../core/values/canonical-json.ts";
 import { newIntentId } from "../../../core/values/credentials.ts";
 import { parseArguments } from "../../../core/vocabulary/inputs.ts";
-import type { IntentKindName, IntentResult, Preview } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, type IntentResult, type Preview, toolOf } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { accountsIn } from "../kernel/account-numbers.ts";
 import { Locks } from "../kernel/locks.ts";
@@ -83,7 +83,7 @@ export function propose(
   return nonceLocksIn(context.db).run(
     identity.nonce,
     async () =>
-      context.permits.meterGuesses(caller, kind, input) ??
+      context.permits.meterGuesses(caller, toolOf(kind), input) ??
       replay(context, caller, identity) ??
       assessThen(context, caller, kind, input, steps),
   );

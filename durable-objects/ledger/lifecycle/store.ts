@@ -7,6 +7,7 @@ import {
   type IntentKindName,
   type IntentState,
   isIn,
+  toolOf,
   WAITING_STATES,
 } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
@@ -51,12 +52,15 @@ export function findIntent(context: Services, caller: Caller, intentId: string):
 
 /** An intent belongs to the toolset of the tool that proposes it. */
 export function kindsVisibleTo({ toolsets }: Caller): IntentKindName[] {
-  return INTENT_KINDS.filter((kind) => toolsets?.includes(CATALOG[kind].toolset) ?? true);
+  return INTENT_KINDS.filter((kind) => toolsets?.includes(CATALOG[toolOf(kind)].toolset) ?? true);
 }
 
 export function refuseIfOutsideToolsets(caller: Caller, kind: IntentKindName): Refusal | undefined {
   if (kindsVisibleTo(caller).includes(kind)) return undefined;
-  return new Refusal("NOT_PERMITTED", `This needs the ${CATALOG[kind].toolset} toolset, which this key does not have.`);
+  return new Refusal(
+    "NOT_PERMITTED",
+    `This needs the ${CATALOG[toolOf(kind)].toolset} toolset, which this key does not have.`,
+  );
 }
 
 /** Those that wait for approval or execution, the soonest to lapse first. */

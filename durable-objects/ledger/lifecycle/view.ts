@@ -16,6 +16,7 @@ import { publicPayUrl } from "../kernel/connect-rails.ts";
 import type { Caller } from "../kernel/services.ts";
 import { isDated } from "./days.ts";
 import { isBooked } from "./due.ts";
+import { endsInFile } from "./kind.ts";
 import { approvalsNeeded, lacksAllowance } from "./limits.ts";
 import { showFate } from "./outcome.ts";
 import { firstWaitEndsMs, progressOf, waitsForRail, waitsUntilMs } from "./progress.ts";
@@ -73,10 +74,10 @@ export function timesOf({ createdAtMs, expiresAtMs }: Intent): Pick<IntentResult
 
 function senderOf(
   { permits }: Lifecycle,
-  { proposerKeyId, rail }: Intent,
+  { proposerKeyId, kind, rail }: Intent,
   outcome: MoneyOutcome,
 ): IntentResult["sender"] {
-  if (rail === "bank") return "person";
+  if (endsInFile({ kind, rail })) return "person";
   if (outcome === "scheduled") return "randgate";
   return proposerKeyId === null || permits.refuseIfLapsed(proposerKeyId, "destructive") ? "person" : "agent";
 }

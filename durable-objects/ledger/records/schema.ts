@@ -4,7 +4,7 @@ import type { MoneyReceived } from "../../../core/vocabulary/payment.ts";
 import type { AnyRail } from "../../../core/vocabulary/rails.ts";
 import type { RecordStatus } from "./statuses.ts";
 
-export type RecordTypeName = "payment" | "refund" | "payout" | "mandate";
+export type RecordTypeName = "payment" | "refund" | "payout" | "mandate" | "amendment" | "collection";
 
 /** Spelt out, since SQLite uses a partial index only where a query repeats its condition. */
 export function isOfType(type: RecordTypeName): SQL {

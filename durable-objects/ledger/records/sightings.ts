@@ -37,7 +37,8 @@ export function watchRecord(
     .onConflictDoUpdate({ target: KEY, set: { intentId, intentSeq } })
     .run();
   storeAliases(context, seen.id, aliases);
-  if (rail === "bank") return;
+  // Only a file tells of these.
+  if (rail === "bank" || seen.type === "collection") return;
   const { afterMs, skipped } = seen.status === "unpaid" ? FIRST_POLL_OF_LINK : FIRST_POLL;
   context.schedule.add(pollOf(rootOf({ ...seen, rail })), changedAtMs + afterMs, skipped);
 }

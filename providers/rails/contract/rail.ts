@@ -19,7 +19,14 @@ export type Sent<Value> =
   | { outcome: "accepted"; value: Value }
   | { outcome: "refused" | "contested" | "failed" | "unknown"; message: string };
 
-export type RailWrite = "createPayment" | "cancelPayment" | "refund" | "payout" | "createMandate" | "endMandate";
+export type RailWrite =
+  | "createPayment"
+  | "cancelPayment"
+  | "refund"
+  | "payout"
+  | "createMandate"
+  | "amendMandate"
+  | "endMandate";
 
 export interface RailRefund {
   id: string;

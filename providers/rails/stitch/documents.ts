@@ -3,7 +3,7 @@ import type { Verification } from "../../../core/vocabulary/payee.ts";
 import type { Float } from "../contract/payouts.ts";
 import { timeMs } from "../shared/wire-values.ts";
 import { byId, inPages } from "./document.ts";
-import { MANDATE_FIELDS, mandateRecord, PAYOUT_FIELDS, payoutRecord } from "./payout-records.ts";
+import { AMENDMENT_FIELDS, MANDATE_FIELDS, mandateRecord, PAYOUT_FIELDS, payoutRecord } from "./payout-records.ts";
 import { cents, PAYMENT_FIELDS, paymentRecord, REFUND_FIELDS, refundRecord } from "./records.ts";
 
 // Every GraphQL operation that Randgate sends to Stitch.
@@ -156,4 +156,18 @@ export const REVOKE_MANDATE = {
   reply: ended,
 };
 
-export const GET_MANDATE = byId("Mandate", SCOPES.mandate, "PaymentConsentRequest", MANDATE_FIELDS, mandateRecord);
+export const AMEND_MANDATE = {
+  scope: SCOPES.mandate,
+  query: `mutation AmendMandate($input: AmendPaymentConsentInput!) {
+    amended: paymentConsentRequestAmend(input: $input) { id }
+  }`,
+  reply: z.object({ amended: z.object({ id: z.string() }) }).transform(() => undefined),
+};
+
+export const GET_MANDATE = byId(
+  "Mandate",
+  SCOPES.mandate,
+  "PaymentConsentRequest",
+  `${MANDATE_FIELDS} ${AMENDMENT_FIELDS}`,
+  mandateRecord,
+);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toRands } from "../../../core/values/money.ts";
 import type { MandateStatus } from "../../../core/vocabulary/mandate.ts";
 import type { PayoutStatus } from "../../../core/vocabulary/payee.ts";
 import type { RailMandate } from "../contract/mandates.ts";
@@ -79,16 +80,59 @@ export const MANDATE_FIELDS = `
   id nonce url statusReason
   status { __typename ... on PaymentConsentGranted { isPendingRevocation } }`;
 
+export const AMENDMENT_FIELDS = `
+  amendmentDetails {
+    status
+    amendedFields {
+      collection {
+        collectionDay instalmentAmount maximumCollectionAmount trackingIndicator
+        amountAdjustmentFrequency adjustmentAmount adjustmentRate
+      }
+    }
+  }`;
+
+const rands = cents.transform(toRands).nullish();
+
+const amendedCollection = z.object({
+  collectionDay: z.number().nullish(),
+  instalmentAmount: rands,
+  maximumCollectionAmount: rands,
+  trackingIndicator: z.boolean().nullish(),
+  amountAdjustmentFrequency: z.string().nullish(),
+  adjustmentAmount: rands,
+  adjustmentRate: z.coerce.number().nullish(),
+});
+
+const amendment = z
+  .object({ status: z.string(), amendedFields: z.object({ collection: amendedCollection.nullish() }).nullish() })
+  .transform(({ status, amendedFields }): RailMandate["amendment"] => {
+    const fields = amendedFields?.collection ?? {};
+    return {
+      status: status === "SUCCESS" ? "granted" : status === "FAILED" ? "failed" : "pending",
+      changes: {
+        collection_day: fields.collectionDay ?? undefined,
+        instalment_zar: fields.instalmentAmount ?? undefined,
+        maximum_zar: fields.maximumCollectionAmount ?? undefined,
+        tracking: fields.trackingIndicator ?? undefined,
+        yearly_increase_zar:
+          fields.amountAdjustmentFrequency === "never" ? "0.00" : (fields.adjustmentAmount ?? undefined),
+        yearly_increase_percent: fields.adjustmentRate?.toFixed(2),
+      },
+    };
+  });
+
 export const mandateRecord = z
   .object({
     id: z.string(),
     nonce: z.string(),
     url: z.url(),
     statusReason: reason,
+    amendmentDetails: amendment.nullish(),
     status: z.object({ __typename: z.string(), isPendingRevocation: z.boolean().nullish() }),
   })
-  .transform(({ status, statusReason, ...record }): RailMandate => ({
+  .transform(({ status, statusReason, amendmentDetails, ...record }): RailMandate => ({
     ...record,
     status: status.isPendingRevocation ? "revoking" : (MANDATE_STATUSES.get(status.__typename) ?? "unknown"),
     detail: statusReason ?? undefined,
+    amendment: amendmentDetails ?? undefined,
   }));

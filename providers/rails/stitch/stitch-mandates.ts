@@ -1,8 +1,9 @@
+import { toCents } from "../../../core/values/money.ts";
 import { bankReference } from "../../../core/values/text.ts";
 import type { MandateRail, RailMandate } from "../contract/mandates.ts";
 import type { Read, Sent } from "../contract/rail.ts";
 import { StitchClient } from "./client.ts";
-import { CANCEL_MANDATE, CREATE_MANDATE, GET_MANDATE, REVOKE_MANDATE } from "./documents.ts";
+import { AMEND_MANDATE, CANCEL_MANDATE, CREATE_MANDATE, GET_MANDATE, REVOKE_MANDATE } from "./documents.ts";
 import { money } from "./records.ts";
 
 const MAX_NAME_LENGTH = 35;
@@ -10,6 +11,7 @@ const MAX_NAME_LENGTH = 35;
 export class StitchMandates implements MandateRail {
   constructor(
     private readonly client: StitchClient,
+    readonly clientId: string,
     private readonly withRedirect: (url: string) => string,
   ) {}
 
@@ -40,6 +42,24 @@ export class StitchMandates implements MandateRail {
     };
     const sent = await this.client.write(CREATE_MANDATE, { input }, nonce);
     return sent.outcome === "accepted" ? { outcome: "accepted", value: this.#present(sent.value) } : sent;
+  }
+
+  amend({ nonce, mandateId, changes }: Parameters<MandateRail["amend"]>[0]): Promise<Sent<void>> {
+    const moneyOf = (rands: string | undefined): object | undefined => (rands ? money(toCents(rands)) : undefined);
+    const { yearly_increase_zar: increase, yearly_increase_percent: rate } = changes;
+    const endsIncrease = increase === "0.00";
+    const collection = {
+      collectionDay: changes.collection_day,
+      instalmentAmount: moneyOf(changes.instalment_zar),
+      maximumCollectionAmount: moneyOf(changes.maximum_zar),
+      trackingIndicator: changes.tracking,
+      amountAdjustmentFrequency: endsIncrease ? "never" : (increase ?? rate) && "annually",
+      adjustmentAmount: endsIncrease ? undefined : moneyOf(increase),
+      adjustmentRate: rate,
+    };
+    const debicheck = { authenticationChannel: "auth48Hour", collection };
+    const input = { consentRequestId: mandateId, reason: "GENERAL", nonce, debicheck };
+    return this.client.write(AMEND_MANDATE, { input }, nonce);
   }
 
   end({ nonce, mandate, reason }: Parameters<MandateRail["end"]>[0]): Promise<Sent<void>> {

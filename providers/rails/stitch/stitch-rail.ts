@@ -34,6 +34,7 @@ const WRITE_SCOPES: Record<RailWrite, string> = {
   refund: SCOPES.refund,
   payout: SCOPES.payout,
   createMandate: SCOPES.mandate,
+  amendMandate: SCOPES.mandate,
   endMandate: SCOPES.mandate,
 };
 
@@ -50,6 +51,8 @@ export class StitchRail implements Rail {
     payout: 15 * MINUTE_MS,
     // A repeat is replayed, or refused for its contract reference, which must be unique.
     createMandate: 15 * MINUTE_MS,
+    // A repeat asks for the same terms again.
+    amendMandate: 15 * MINUTE_MS,
     endMandate: 12 * HOUR_MS,
   };
   readonly payouts: PayoutRail;
@@ -62,7 +65,7 @@ export class StitchRail implements Rail {
   ) {
     this.#client = new StitchClient(config, connection);
     this.payouts = new StitchPayouts(this.#client);
-    this.mandates = new StitchMandates(this.#client, (url) => this.#payUrl(url));
+    this.mandates = new StitchMandates(this.#client, config.clientId, (url) => this.#payUrl(url));
   }
 
   prepare(write: RailWrite): Promise<Read<void>> {

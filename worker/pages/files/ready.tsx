@@ -4,7 +4,7 @@ import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
 import type { RequestContext } from "../../http/context.ts";
-import { Copyable, MainAction } from "../parts/buttons.tsx";
+import { Copyable, MainAction, SaveLink } from "../parts/buttons.tsx";
 import { Fact, Problem } from "../parts/elements.tsx";
 import { requestPath } from "../parts/intent-rows.tsx";
 import { showPage } from "../parts/render.tsx";
@@ -32,11 +32,9 @@ const ByHand: FC<{ line: Download["lines"][number] }> = ({ line }) => (
   </section>
 );
 
-/** The file is in the page, so that saving it needs no address that could be opened again unrecorded. */
 export function showReady(c: RequestContext, intentId: string, download: Download): Promise<Response> {
   const { file, file_name, warning, lines, format, date, amount_zar } = download;
   const title = format === "list" ? "Pay these by hand" : "Your file is ready";
-  const save = { href: `data:text/csv;charset=utf-8,${encodeURIComponent(file)}`, download: file_name };
   return showPage(c, { title, section: SECTION }, (view) => (
     <>
       <h1>{title}</h1>
@@ -58,9 +56,9 @@ export function showReady(c: RequestContext, intentId: string, download: Downloa
         <a class="button" href={pathTo(view, requestPath(intentId))}>
           Done
         </a>
-        <a class="button primary" {...save}>
+        <SaveLink name={file_name} text={file} isMain>
           Save the {format === "list" ? "list" : "file"}
-        </a>
+        </SaveLink>
       </MainAction>
     </>
   ));

@@ -1,4 +1,5 @@
 import type { FC } from "hono/jsx";
+import { displayDate } from "../../../core/values/calendar.ts";
 import {
   describePayDays,
   describePayer,
@@ -8,6 +9,7 @@ import {
   recipientOf,
 } from "../../../core/vocabulary/intent.ts";
 import type { PaymentMethod } from "../../../core/vocabulary/invoice.ts";
+import { describeInstalment } from "../../../core/vocabulary/mandate.ts";
 import type { RequestContext } from "../../http/context.ts";
 import { asGiven, NewAccount, type Revealed } from "../parts/accounts.tsx";
 import { attemptOf } from "../parts/attempts.ts";
@@ -65,8 +67,12 @@ const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({
           )}
           {operation !== "add_payee" && !preview.method && <span class="line">To: {recipientOf(preview)}</span>}
           {isForLater(preview) && <span class="line">To be paid {describePayDays(preview)}</span>}
-          {goesByFile(intent) && <span class="line">From your own bank</span>}
+          {preview.rail === "bank" && goesByFile(intent) && <span class="line">From your own bank</span>}
           {preview.mandate && <span class="line">From: {describePayer(preview.mandate.customer)}</span>}
+          {preview.mandate && <span class="line">{describeInstalment(preview.mandate)}</span>}
+          {preview.collection_date && (
+            <span class="line">To be collected on {displayDate(preview.collection_date)}</span>
+          )}
           <small class="outside">
             {operation === "add_payee" ? "Name" : "Reference"}, not checked:{" "}
             <q>{asGiven(intent, revealed).reference}</q>

@@ -3,10 +3,18 @@ import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { ENDED_UNPAID, type NoticeReason } from "../../../core/contract/operator/intents.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
-import { type IntentResult, lineNounOf } from "../../../core/vocabulary/intent.ts";
+import { type IntentResult, isCollecting, lineNounOf } from "../../../core/vocabulary/intent.ts";
 import { Action } from "../parts/buttons.tsx";
 import { Form } from "../parts/form.tsx";
-import { filePath, IntentRow, outlineOf, payAgainPath, paymentPath, requestPath } from "../parts/intent-rows.tsx";
+import {
+  filePath,
+  fileStep,
+  IntentRow,
+  outlineOf,
+  payAgainPath,
+  paymentPath,
+  requestPath,
+} from "../parts/intent-rows.tsx";
 import { may, pathTo, type View } from "../parts/visit.ts";
 import { canSendNow, Detail, EXPLANATIONS, hasFileToGet, sendLabel, standingOf, Stranded } from "../requests/index.ts";
 
@@ -31,12 +39,26 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
   debit_odd: "The bank statement names this, but does not agree with it. Check at your bank what was paid.",
+  declined: "The customer or their bank declined it.",
+  stopped: "The customer or their bank has stopped this debit order, so nothing more is collected on it.",
+  unanswered: "The customer did not answer in time. To ask again, use a new contract number.",
+  no_result: "No result says whether this was collected. Add Stitch's OUTPUT, or ask Stitch.",
+};
+
+const OF_COLLECTIONS: Partial<Record<NoticeReason, string>> = {
+  file_due: "It is approved, and nothing is collected until you send its file to Stitch.",
+  failed: "Not collected.",
+  returned: "Collected, and then taken back.",
+  dropped: "Taken out before its file was made.",
+  overruled: "Stitch has it after all. If you tried it again, check whether it was collected twice.",
 };
 
 function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const { intent_id, operation, preview, result } = intent;
   const hasEndedUnpaid = reasons.every(({ why }) => ENDED_UNPAID.has(why));
   const paymentId = preview.payment_id ?? result?.payment_id;
+  if (isCollecting(operation) && intent.state !== "expired") return fileStep(intent);
+  if (operation === "create_mandates" || operation === "amend_mandates") return ["See the members", "/debit-orders"];
   if (operation === "create_payout" && hasEndedUnpaid) return ["Pay again", payAgainPath(intent)];
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
   if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs"))
@@ -69,7 +91,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
           )}
           {why === "held" && (intent.outcome === "approved" || intent.waits_for)
             ? standingOf(view, intent)
-            : REASONS[why]}{" "}
+            : (isCollecting(intent.operation) && OF_COLLECTIONS[why]) || REASONS[why]}{" "}
           <Detail of={{ detail }} />
         </p>
       ))}
@@ -90,13 +112,19 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
 };
 
 export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }) => {
-  const { due = [], wrong = [] } = Object.groupBy(notices, ({ reasons }) =>
-    reasons.every(({ why }) => why === "file_due") ? "due" : "wrong",
-  );
+  const {
+    due = [],
+    collections = [],
+    wrong = [],
+  } = Object.groupBy(notices, ({ intent, reasons }) => {
+    if (reasons.some(({ why }) => why !== "file_due")) return "wrong";
+    return isCollecting(intent.operation) ? "collections" : "due";
+  });
   return (
     <>
       <NoticeList view={view} title="Did not go as planned" notices={wrong} />
       <NoticeList view={view} title="To pay at your bank" notices={due} />
+      <NoticeList view={view} title="To send to Stitch" notices={collections} />
     </>
   );
 };
@@ -139,8 +167,8 @@ export const Unsent: FC<{ view: View; unsent: IntentResult[] }> = ({ view, unsen
               <div class="actions">
                 {canSendNow(view, intent) && <SendNow view={view} intent={intent} />}
                 {hasFileToGet(view, intent) && (
-                  <a class="button small" href={pathTo(view, filePath(intent.intent_id))}>
-                    Pay at your bank
+                  <a class="button small" href={pathTo(view, fileStep(intent)[1])}>
+                    {fileStep(intent)[0]}
                   </a>
                 )}
                 {may(view, "stop") && (

@@ -46,4 +46,23 @@ export const KINDS: Record<ImportKindName, Wording> = {
     rowsTitle: "Its lines",
     assurance: "Nothing is in the books until you add it.",
   },
+  mandates: {
+    path: "/debit-orders/upload",
+    section: "/debit-orders",
+    fileLabel: "A CSV or Excel file",
+    pasteHint: "The plainest headings are Name, ID number, Bank, Account number, Contract number, Instalment, Day.",
+    nameLabel: "A name for the list",
+    verb: "Propose",
+    rowsTitle: "To be asked",
+    assurance: "Nobody is asked until it is approved.",
+  },
+  collection_results: {
+    path: "/debit-orders/results",
+    section: "/debit-orders",
+    fileLabel: "Stitch's file",
+    pasteHint: "All of it, from its first RECORD_TYPE.",
+    verb: "Add",
+    rowsTitle: "Its results",
+    assurance: "Nothing changes until you add them.",
+  },
 };

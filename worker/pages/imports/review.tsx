@@ -156,9 +156,7 @@ export function inOwnersWords(refusal: RefusalResult): RefusalResult {
 export function leave(c: RequestContext, refusal: RefusalResult): Response | Promise<Response> {
   const { intent_id } = refusal;
   if (intent_id) return goTo(c, requestPath(intent_id));
-  return refusal.code === "WRONG_STATE"
-    ? goTo(c, KINDS.statement.section, "That statement has been added.")
-    : showRefusal(c, refusal);
+  return refusal.code === "WRONG_STATE" ? goTo(c, "", "That file has been added.") : showRefusal(c, refusal);
 }
 
 async function showReview(
@@ -193,6 +191,8 @@ export async function confirm(c: RequestContext, { import_id, reading, kind }: I
   if (made.status !== "ok") return showReview(c, import_id, made);
   if (made.intent_id) return goTo(c, requestPath(made.intent_id));
   const { added = 0, already_known = 0, matched = 0 } = made;
+  if (kind === "collection_results")
+    return goTo(c, "/debit-orders/collections", `Added ${counted(added, "result")}. Known already: ${already_known}.`);
   return goTo(
     c,
     KINDS[kind].section,

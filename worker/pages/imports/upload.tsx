@@ -19,7 +19,7 @@ type Drafts = ActionOutput<"list_imports">["items"];
 
 /** A proposal is looked at when it is approved. What needs no approval has only its review. */
 function canSkipReview(kind: ImportKindName): boolean {
-  return kind !== "statement";
+  return kind !== "statement" && kind !== "collection_results";
 }
 
 export const UploadForm: FC<PropsWithChildren<{ visit: Visit; kind: ImportKindName; fields?: Child }>> = ({

@@ -18,6 +18,7 @@ export const TYPE_LABELS: Record<MovementType, string> = {
   payment: "Payment in",
   refund: "Refund",
   payout: "Payout",
+  collection: "Debit order",
   bank_credit: "Into the bank account",
   bank_debit: "Out of the bank account",
   transfer: "Your own money, not counted",
@@ -30,7 +31,8 @@ function pathOf({ type, payment_id, intent_id, source, source_id }: Movement): s
 }
 
 /** A statement gives only the day. */
-function whenAndWhere({ source, date, at, intent_id }: Movement): string {
+function whenAndWhere({ type, source, date, at, intent_id }: Movement): string {
+  if (type === "collection") return displayDate(date);
   if (source === "bank") return `${displayDate(date)} · On the bank statement`;
   return intent_id === undefined ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
 }
@@ -46,7 +48,7 @@ export const MovementRow: FC<{ visit: Visit; movement: Movement & { outcome?: Mo
       <span class="split">
         <span>
           <strong>{displayAmount(outcome ? amount_zar.replace("-", "") : amount_zar)}</strong> {TYPE_LABELS[type]}
-          {is_reversal && " that came back"}
+          {is_reversal && (type === "collection" ? " that was taken back" : " that came back")}
         </span>
         {outcome && <Badge of={outcome} />}
       </span>

@@ -28,6 +28,17 @@ export const Decisions: FC<PropsWithChildren<{ sticky?: boolean }>> = ({ sticky,
   </div>
 );
 
+/** The file is in the page, so that saving it needs no address that could be opened again unrecorded. */
+export const SaveLink: FC<PropsWithChildren<{ name: string; text: string; isMain?: boolean }>> = (props) => (
+  <a
+    class={props.isMain ? "button primary" : "button"}
+    href={`data:text/csv;charset=utf-8,${encodeURIComponent(props.text)}`}
+    download={props.name}
+  >
+    {props.children}
+  </a>
+);
+
 /** Text to take elsewhere. `what` completes the button's name: "Copy the key". */
 export const Copyable: FC<{ text: string; what: string }> = ({ text, what }) => (
   <div class="copyable">

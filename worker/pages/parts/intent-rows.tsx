@@ -5,6 +5,7 @@ import { displayAmount } from "../../../core/values/money.ts";
 import {
   CLOSED_STATES,
   type IntentResult,
+  isCollecting,
   isIn,
   KIND_LABELS,
   WAITING_STATES,
@@ -25,9 +26,21 @@ export function filePath(intentId: string): string {
   return `${requestPath(intentId)}/file`;
 }
 
-/** Whether it is a payout or a run from the business's own bank. */
+export function collectionRunPath(intentId: string): string {
+  return `/debit-orders/runs/${encodeURIComponent(intentId)}`;
+}
+
+/** The button that takes further what goes by file. */
+export function fileStep({ intent_id, operation, outcome, state, line }: IntentResult): [label: string, path: string] {
+  if (!isCollecting(operation))
+    return [outcome === "on_its_way" ? "See its file" : "Pay at your bank", filePath(intent_id)];
+  const isFiled = state === "executed" || state === "failed";
+  return [isFiled ? "Results and retries" : "Get its file", collectionRunPath(line?.batch_id ?? intent_id)];
+}
+
+/** Whether it is a payout or a run from the business's own bank, or collects debit orders. */
 export function goesByFile({ operation, preview }: IntentResult): boolean {
-  return preview.rail === "bank" && operation !== "add_payee";
+  return (preview.rail === "bank" && operation !== "add_payee") || isCollecting(operation);
 }
 
 export function paymentPath(paymentId: string): string {

@@ -24,6 +24,7 @@ const OTHER_PLACES: Place[] = [
   { path: "/payees", label: "Payees", about: "The accounts that can be paid", under: "/runs" },
   { path: "/upcoming", label: "Upcoming", about: "What leaves when, and what repeats", under: "/runs" },
   { path: "/invoices", label: "Owed", about: "Your invoices, and who has yet to pay", under: "/get-paid" },
+  { path: "/debit-orders", label: "Debit orders", about: "Your members, and what was collected", under: "/get-paid" },
   { path: "/bank", label: "Bank statements", about: "What moved in your own account, and which invoices it paid" },
   { path: "/money", label: "Money", about: "What came in and went out, and your limits" },
   { path: "/month-end", label: "Month end", about: "Files for your bookkeeper" },

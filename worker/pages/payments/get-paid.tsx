@@ -84,6 +84,9 @@ export async function showGetPaid(c: RequestContext): Promise<Response> {
               : "Bill customers, and see who owes what"}
           </small>
         </CardLink>
+        <CardLink href={pathTo(view, "/debit-orders")} title="Debit orders">
+          <small>Collect from your members each month</small>
+        </CardLink>
         <CardLink href={pathTo(view, "/bank")} title="Bank statements">
           <small>Add one, to see who has paid by EFT</small>
         </CardLink>

@@ -1,8 +1,8 @@
 import type { Child, FC } from "hono/jsx";
-import type { IntentKindName, IntentResult } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, type IntentResult, isCollecting } from "../../../core/vocabulary/intent.ts";
 import { Decisions, MainAction } from "../parts/buttons.tsx";
 import { Form } from "../parts/form.tsx";
-import { filePath, goesByFile, requestPath } from "../parts/intent-rows.tsx";
+import { fileStep, goesByFile, requestPath } from "../parts/intent-rows.tsx";
 import { may, nameOf, ownActor, pathTo, type View } from "../parts/visit.ts";
 import type { Lines } from "./lines.tsx";
 import { canSendNow, hasFileToGet, sendLabel } from "./standing.tsx";
@@ -12,8 +12,8 @@ import { rejectionLabel } from "./stop.tsx";
 const DEEDS: Partial<Record<IntentKindName, string>> = { create_invoices: "bill", record_payment: "record" };
 
 /** Its approval is all that it needs: it goes on its day, or by file. */
-function needsNoSending({ preview }: IntentResult): boolean {
-  return preview.pay_on !== undefined || preview.rail === "bank";
+function needsNoSending({ operation, preview }: IntentResult): boolean {
+  return preview.pay_on !== undefined || preview.rail === "bank" || isCollecting(operation);
 }
 
 function deedOf(intents: IntentResult[]): string {
@@ -123,11 +123,12 @@ export const Decision: FC<{ view: View; intent: IntentResult; lines: Lines | und
     );
   }
   if (hasFileToGet(view, intent)) {
+    const [words, next] = fileStep(intent);
     return (
       <MainAction>
         {reject}
-        <a class="button primary" href={pathTo(view, filePath(intent.intent_id))}>
-          {intent.outcome === "on_its_way" ? "See its file" : "Pay at your bank"}
+        <a class="button primary" href={pathTo(view, next)}>
+          {words}
         </a>
       </MainAction>
     );

@@ -1,4 +1,5 @@
 import type { FC } from "hono/jsx";
+import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
 import {
@@ -16,39 +17,39 @@ import { Fact, quoted } from "../parts/elements.tsx";
 import { paymentPath, requestPath } from "../parts/intent-rows.tsx";
 import { invoicePagePath } from "../parts/invoice-rows.tsx";
 import { inWords, timeOf, whenPaid } from "../parts/labels.tsx";
+import { memberPath, TermsFacts } from "../parts/mandate-terms.tsx";
 import { pathTo, type View } from "../parts/visit.ts";
 import { describeApprovers } from "./decision.tsx";
 
-const MandateFacts: FC<{ mandate: NonNullable<Preview["mandate"]>; whole: Whole }> = ({ mandate, whole }) => (
+const MandateFacts: FC<{ mandate: NonNullable<Preview["mandate"]>; was: Preview["mandate_was"]; whole: Whole }> = ({
+  mandate,
+  was,
+  whole,
+}) => (
   <>
     <Fact
-      label="Customer"
+      label="From"
       value={whole ? describePayee({ ...whole, bank: mandate.customer.bank }) : describePayer(mandate.customer)}
     />
     <Fact label="ID number" value={whole?.holder_number} />
-    <Fact
-      label="Instalment"
-      value={`${displayAmount(mandate.instalment_zar)}, ${inWords(mandate.frequency).toLowerCase()}, on day ${mandate.collection_day}`}
-    />
-    <Fact
-      label="First collection"
-      value={
-        mandate.first_collection_zar &&
-        `${displayAmount(mandate.first_collection_zar)} on ${mandate.first_collection_date}`
-      }
-    />
+    <TermsFacts terms={mandate} was={was} />
   </>
 );
 
 export const Facts: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({ view, intent, revealed }) => {
   const { operation, preview, result, line } = intent;
   const paymentId = preview.payment_id ?? result?.payment_id;
+  const mandateId = preview.mandate_id ?? result?.mandate_id;
   const payeeId = result?.payee_id ?? (operation === "create_payout" && !line ? preview.payee?.payee_id : undefined);
   return (
     <dl class="card">
-      {toCents(preview.amount_zar) > 0 && (
+      {toCents(preview.amount_zar) > 0 && (!preview.mandate || operation === "collect") && (
         <Fact
-          label={operation === "create_debicheck_mandate" ? "At most" : "Amount"}
+          label={
+            operation === "create_mandates" || operation === "amend_mandates"
+              ? "At most, if each is collected once"
+              : "Amount"
+          }
           value={<strong>{displayAmount((intent.to_send ?? preview).amount_zar)}</strong>}
         />
       )}
@@ -72,12 +73,26 @@ export const Facts: FC<{ view: View; intent: IntentResult; revealed: Revealed }>
           )
         }
       />
-      {preview.mandate && <MandateFacts mandate={preview.mandate} whole={revealed.get(intent.intent_id)?.account} />}
+      {preview.mandate && (
+        <MandateFacts
+          mandate={preview.mandate}
+          was={preview.mandate_was}
+          whole={revealed.get(intent.intent_id)?.account}
+        />
+      )}
+      <Fact label="Collected on" value={preview.collection_date && displayDate(preview.collection_date)} />
+      <Fact
+        label="Debit order"
+        value={mandateId && <a href={pathTo(view, memberPath(mandateId))}>Its terms and collections</a>}
+      />
       <Fact
         label="Pay day"
         value={!intent.paid_at && isForLater(preview) ? inWords(describePayDays(preview)) : undefined}
       />
-      <Fact label="Paid" value={intent.paid_at && whenPaid(intent.paid_at, preview.rail)} />
+      <Fact
+        label="Paid"
+        value={intent.paid_at && whenPaid(intent.paid_at, preview.collection_date ? "bank" : preview.rail)}
+      />
       <Fact
         label="Payment"
         value={paymentId && <a href={pathTo(view, paymentPath(paymentId))}>Its payer and refunds</a>}

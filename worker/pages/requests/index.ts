@@ -17,3 +17,4 @@ export const requestPages = new Hono<App>()
   .route("/", approvalPages)
   .route("/", stopPages)
   .route("/", changePages);
+export { Progress } from "./lines.tsx";

@@ -3,7 +3,15 @@ import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { displayDate } from "../../../core/values/calendar.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
-import { type IntentResult, isIn, lineNounOf, recipientOf, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
+import {
+  describePayer,
+  type IntentResult,
+  isIn,
+  lineNounOf,
+  recipientOf,
+  WAITING_STATES,
+} from "../../../core/vocabulary/intent.ts";
+import { describeInstalment, type MandateTerms } from "../../../core/vocabulary/mandate.ts";
 import type { RequestContext, Visit } from "../../http/context.ts";
 import { asGiven, NewAccount, type Revealed } from "../parts/accounts.tsx";
 import { Pages } from "../parts/elements.tsx";
@@ -24,9 +32,9 @@ export async function linesOf(c: RequestContext, { operation, intent_id }: Inten
   return lines.status === "ok" ? lines : undefined;
 }
 
-export const Progress: FC<{ lines: Lines }> = ({ lines }) => (
+export const Progress: FC<Pick<Lines, "outcomes">> = ({ outcomes }) => (
   <ul class="card rows" aria-label="How it stands">
-    {lines.outcomes.map(({ outcome, count, amount_zar }) => (
+    {outcomes.map(({ outcome, count, amount_zar }) => (
       <li class="split">
         <span>
           {count} <Badge of={outcome} />
@@ -37,11 +45,25 @@ export const Progress: FC<{ lines: Lines }> = ({ lines }) => (
   </ul>
 );
 
+/** Whom a mandate's line is about, on what terms. An approver sees a new one's whole account. */
+const Member: FC<Omit<LineProps, "visit"> & { terms: MandateTerms }> = ({ line, terms, revealed }) => {
+  const { customer, maximum_zar, first_collection_zar } = terms;
+  const [whole, was] = [revealed.get(line.intent_id)?.account, line.preview.mandate_was];
+  const facts = [
+    describePayer({ ...customer, ...whole }),
+    describeInstalment(terms) + (was ? ` (until now ${describeInstalment(was)})` : ""),
+    `at most ${displayAmount(maximum_zar)}`,
+    first_collection_zar && `first ${displayAmount(first_collection_zar)}`,
+  ];
+  return line.operation === "collect" ? <></> : <span class="line">{facts.filter(Boolean).join(" · ")}</span>;
+};
+
 const Line: FC<LineProps> = ({ visit, line, revealed }) => (
   <li>
     <a class="split" href={pathTo(visit, requestPath(line.intent_id))}>
       <span>
-        <strong>{displayAmount(line.preview.amount_zar)}</strong> {recipientOf(line.preview)}
+        <strong>{displayAmount(line.preview.amount_zar)}</strong>{" "}
+        {line.preview.mandate ? (line.customer ?? line.preview.mandate.customer.name) : recipientOf(line.preview)}
       </span>
       {line.outcome !== "awaiting_approval" && <Badge of={line.outcome} />}
       <small class="outside">
@@ -49,6 +71,7 @@ const Line: FC<LineProps> = ({ visit, line, revealed }) => (
         {line.preview.pay_on
           ? `· for ${displayDate(line.preview.pay_on)}`
           : line.waits_until && `· from ${timeOf(line.waits_until)}`}{" "}
+        {line.preview.mandate && <Member line={line} terms={line.preview.mandate} revealed={revealed} />}
         <Detail of={line} />
       </small>
     </a>
@@ -80,7 +103,8 @@ export const GroupLines: FC<{ visit: Visit; group: IntentResult; lines: Lines; r
   const { added = [], own = [] } = Object.groupBy(items, ({ operation }) =>
     operation === "add_payee" ? "added" : "own",
   );
-  const { left_out = [], left_out_count = left_out.length, to_new_accounts_zar = "0" } = group.preview.batch ?? {};
+  const { left_out = [], left_out_count = left_out.length } = group.preview.batch ?? group.preview;
+  const { to_new_accounts_zar = "0" } = group.preview.batch ?? {};
 
   return (
     <>
@@ -98,7 +122,10 @@ export const GroupLines: FC<{ visit: Visit; group: IntentResult; lines: Lines; r
               <LeftOut visit={visit} of={each} />
             ))}
             {left_out_count > left_out.length && (
-              <li>And {left_out_count - left_out.length} more, which the review listed.</li>
+              <li>
+                And {left_out_count - left_out.length} more
+                {group.preview.collection_date ? "." : ", which the review listed."}
+              </li>
             )}
           </ul>
         </>

@@ -120,6 +120,13 @@ const OtherChoices: FC<Props> = ({ view, intent }) => {
           </a>
         </div>
       )}
+      {(intent.operation === "create_mandates" || intent.operation === "amend_mandates") && wasSent(intent) && (
+        <div class="actions">
+          <a class="button" href={pathTo(view, "/debit-orders")}>
+            See the members
+          </a>
+        </div>
+      )}
       {canCancelPayout(intent) && (
         <div class="actions">
           <a class="button danger" href={`${path}/cancel-payout`}>
@@ -150,7 +157,7 @@ export async function showRequest(c: RequestContext, intent_id: string): Promise
       {may(view, "act") && <OtherChoices view={view} intent={intent} />}
       <Warnings visit={view} preview={intent.preview} />
       <NewAccount visit={view} intent={intent} revealed={revealed} />
-      {lines && wasSent(intent) && <Progress lines={lines} />}
+      {lines && wasSent(intent) && <Progress outcomes={lines.outcomes} />}
       {invoices && <ProposedInvoices visit={view} list={invoices} />}
       <Facts view={view} intent={intent} revealed={revealed} />
       <Texts intent={intent} preview={asGiven(intent, revealed)} />

@@ -30,7 +30,10 @@ function authorOf({ proposed_by, operation, line }: IntentResult): string {
 
 /** A refund's or a cancellation's reference is the payment's own, unless the agent gave another. */
 export const Texts: FC<{ intent: IntentResult; preview: Preview }> = ({ intent, preview }) => {
-  const isAgents = preview.reference !== preview.payment_reference && preview.reference !== preview.payee?.name;
+  const isAgents =
+    intent.operation !== "create_collection_run" &&
+    preview.reference !== preview.payment_reference &&
+    preview.reference !== preview.payee?.name;
   const statements = (
     <>
       <Fact label="On their statement" value={quoted(preview.payer_statement_reference)} />

@@ -3,11 +3,12 @@ import {
   describePayDays,
   type IntentKindName,
   type IntentResult,
+  isCollecting,
   isForLater,
   lineNounOf,
 } from "../../../core/vocabulary/intent.ts";
 import type { MoneyOutcome } from "../../../core/vocabulary/outcome.ts";
-import { goesByFile } from "../parts/intent-rows.tsx";
+import { goesByFile, wasSent } from "../parts/intent-rows.tsx";
 import { plainReason, timeOf } from "../parts/labels.tsx";
 import { may, type View } from "../parts/visit.ts";
 
@@ -24,6 +25,7 @@ const WHAT_SENDING_DOES: Partial<Record<IntentKindName, string>> = {
   create_invoices: "Randgate sends nothing to your customers: you give each their link.",
   record_payment: "Approve it only if you know that it is true. No money moves.",
   add_payee: "“Approve and send” adds this account. It pays nothing.",
+  create_mandates: "“Approve and send” makes a link for each member, which you then give them. It collects nothing.",
 };
 
 const SENDING_NOW = "Randgate is sending it now.";
@@ -46,6 +48,7 @@ function untilExpiry({ expires_at }: IntentResult, unless: string): string {
 
 function whatApprovingDoes(intent: IntentResult): string | undefined {
   const { operation, preview } = intent;
+  if (isCollecting(operation)) return "Then you get its file, and send it to Stitch.";
   if (goesByFile(intent)) return "Then you pay it at your own bank.";
   if (preview.pay_on) return `Then it leaves by itself ${describePayDays(preview)}.`;
   return preview.rail === "bank" ? "Approving adds this account. It pays nothing." : WHAT_SENDING_DOES[operation];
@@ -106,8 +109,28 @@ function whatBecameOf({
     return "They are billed. Open one for the link to give its customer.";
   if (operation === "create_payout_batch" && (outcome === "part_paid" || outcome === "failed"))
     return `${EXPLANATIONS[outcome]} Open a line to pay it again, or upload the same file: what was paid is left out.`;
+  if (operation === "create_debicheck_mandate" && outcome === "paused")
+    return "The customer has stopped it at their bank.";
+  if (operation === "amend_mandate" && outcome === "failed")
+    return "The change did not go through, so the old terms hold.";
+  if (operation === "create_mandates" && state === "executed")
+    return "Each member's link and answer is under Debit orders. Randgate sends them nothing.";
   const movesNoMoney = paid_zar === undefined && (outcome === "on_its_way" || outcome === "paused");
   return movesNoMoney ? "The payment provider has it, and Randgate is following it." : EXPLANATIONS[outcome];
+}
+
+const OF_COLLECTIONS: Partial<Record<MoneyOutcome, string>> = {
+  unknown: "Its file has been made, and no result that you have added says what became of all of it.",
+  on_its_way: "Stitch has accepted it. Add its OUTPUT after the day, to see what was collected.",
+  part_paid: "Not all of this was collected.",
+  returned: "It was collected, and then taken back.",
+};
+
+function whatCollectingNeeds(intent: IntentResult): string | undefined {
+  const { outcome } = intent;
+  return outcome === "approved" || outcome === "scheduled"
+    ? `Nothing is collected until you get its file and send it to Stitch.${untilExpiry(intent, "downloaded")}`
+    : OF_COLLECTIONS[outcome];
 }
 
 /** Randgate moves nothing at the business's own bank. */
@@ -128,7 +151,8 @@ function whatTheFileNeeds(intent: IntentResult): string | undefined {
 export function standingOf(view: View, intent: IntentResult): string | undefined {
   const { outcome, waits_for } = intent;
   if (outcome === "awaiting_approval") return whoApproves(view, intent);
-  const ofFile = goesByFile(intent) && whatTheFileNeeds(intent);
+  const ofFile =
+    goesByFile(intent) && (isCollecting(intent.operation) ? whatCollectingNeeds : whatTheFileNeeds)(intent);
   if (ofFile) return ofFile;
   if (outcome === "approved") return whoSends(view, intent);
   if (outcome === "scheduled") return whenItGoes(view, intent);
@@ -143,6 +167,7 @@ export function canSendNow(view: View, intent: IntentResult): boolean {
 }
 
 export function hasFileToGet(view: View, intent: IntentResult): boolean {
+  if (isCollecting(intent.operation) && wasSent(intent)) return true;
   return goesByFile(intent) && ["approved", "scheduled", "on_its_way"].includes(intent.outcome) && may(view, "act");
 }
 

@@ -7,13 +7,13 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { AgentHandlers, OperatorHandlers, Parts } from "../feature.ts";
 import { listMovements } from "./list.ts";
 import type { MoneyList } from "./money.ts";
-import { getMonth } from "./month.ts";
+import { getMonth, type MonthGaps } from "./month.ts";
 import { refreshBooks, SWEEP, sweepInBackground } from "./sweep.ts";
 import { summarise } from "./totals.ts";
 
 export { bookingsLeft, countBookings, tooMuchForOneDay } from "./allowance.ts";
 export { book } from "./booking.ts";
-export { eraseParty, partyName, partyNamed } from "./parties.ts";
+export { eraseParty, partyName, partyNamed, setSealedParty } from "./parties.ts";
 export { findMovements, outcomeOfMovement, showMovement } from "./list.ts";
 export { type Money, type MoneyList, outgoing } from "./money.ts";
 export type { MovementRow } from "./schema.ts";
@@ -29,7 +29,7 @@ interface BooksFeature extends Pick<Parts, "tasks"> {
 }
 
 /** Other features book what they read, and say how their lists are read. */
-export function booksFeature(lists: MoneyList[]): BooksFeature {
+export function booksFeature(lists: MoneyList[], otherGaps: MonthGaps): BooksFeature {
   /** No figure at all is better than one that has never had the rails' whole word. */
   const afterSweep =
     <Input extends { from?: string }, Output>(answer: (context: Lifecycle, input: Input) => Output | Refusal) =>
@@ -60,7 +60,7 @@ export function booksFeature(lists: MoneyList[]): BooksFeature {
       },
       check_books: (context, _, input) =>
         refreshBooks(context, lists, sastPeriod(input).fromMs ?? context.clock(), "now"),
-      get_month: (context, _, input) => getMonth(context, lists, input),
+      get_month: (context, _, input) => getMonth(context, lists, otherGaps, input),
     },
     tasks: { [SWEEP]: { run: sweepInBackground, backoffMs: [MINUTE_MS] } },
   };

@@ -21,7 +21,10 @@ export function showMovement(context: Services, row: MovementRow): Movement {
     is_reversal: row.isReversal,
     amount_zar: signedRands(row.amountCents),
     party: [...new Set(byParty(row).map((share) => partyOf(context, share)))].join(" and "),
-    is_initials: (row.paymentId !== null && row.partyId === null) || undefined,
+    is_initials:
+      (row.type === "collection"
+        ? partyOf(context, row) === row.party
+        : row.paymentId !== null && row.partyId === null) || undefined,
     reference: row.reference,
     external_reference: row.externalReference ?? undefined,
     source: row.source,

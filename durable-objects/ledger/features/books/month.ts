@@ -50,22 +50,31 @@ interface MonthReading {
 /** The oldest first. */
 const readingsIn = perLedger(() => new Set<MonthReading>());
 
+/** What another feature knows to be missing from a month, written `YYYY-MM`. */
+export type MonthGaps = (context: Lifecycle, month: string) => string[];
+
 export async function getMonth(
   context: Lifecycle,
   lists: MoneyList[],
+  otherGaps: MonthGaps,
   { month, format, cursor }: ActionInput<"get_month">,
 ): Promise<MonthStep | Refusal> {
   const reading = cursor ? resumeReading(context, month, cursor) : newReading(context, lists, month);
   if (reading instanceof Refusal) return reading;
   readingsIn(context.db).add(reading);
   try {
-    return await readStep(context, reading, format);
+    return await readStep(context, reading, otherGaps, format);
   } finally {
     if (reading.cursor === undefined) readingsIn(context.db).delete(reading);
   }
 }
 
-async function readStep(context: Lifecycle, reading: MonthReading, format?: MonthFormat): Promise<MonthStep | Refusal> {
+async function readStep(
+  context: Lifecycle,
+  reading: MonthReading,
+  otherGaps: MonthGaps,
+  format?: MonthFormat,
+): Promise<MonthStep | Refusal> {
   const period = sastMonthPeriod(reading.month);
   const { walk } = reading;
   for (let pages = 0; ; pages++) {
@@ -86,7 +95,7 @@ async function readStep(context: Lifecycle, reading: MonthReading, format?: Mont
     totals,
     records: [...reading.records.values()],
     sent,
-    gaps: [...walk.gaps, ...statementGaps(context, reading.month)],
+    gaps: [...walk.gaps, ...statementGaps(context, reading.month), ...otherGaps(context, reading.month)],
   });
   return {
     books: { ...books, file: format && monthFile(maskedMovements(context, period), format) },

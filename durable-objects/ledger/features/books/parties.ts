@@ -7,17 +7,17 @@ import type { Kernel } from "../../kernel/services.ts";
 import { type MovementRow, movements, parties } from "./schema.ts";
 import { cachedTotals } from "./store.ts";
 
-type Services = Pick<Kernel, "db" | "cache">;
+type Services = Pick<Kernel, "db" | "cache" | "keyring">;
 
 const ERASED = "Name erased";
 
 const cachedNames = new Cached<string | undefined>();
 
 /** Undefined if there is no such party. */
-export function partyName({ db, cache }: Services, id: string): string | undefined {
+export function partyName({ db, cache, keyring }: Services, id: string): string | undefined {
   const load = (): string | undefined => {
     const party = db.select().from(parties).where(eq(parties.id, id)).get();
-    return party && (party.name ?? ERASED);
+    return party && (party.sealedName === null ? (party.name ?? ERASED) : keyring.open(party.sealedName));
   };
   return cachedNames.get(cache, load, id);
 }
@@ -36,8 +36,21 @@ export function partyNamed({ db }: Services, name: string): string {
   ).id;
 }
 
+/** Stored encrypted. Two of these may have one name. With no name, the party is removed. */
+export function setSealedParty({ db, cache, keyring }: Services, id: string, name: string | undefined): void {
+  const set = name === undefined ? undefined : { sealedName: keyring.seal(name) };
+  if (set)
+    db.insert(parties)
+      .values({ id, ...set })
+      .onConflictDoUpdate({ target: parties.id, set })
+      .run();
+  else db.delete(parties).where(eq(parties.id, id)).run();
+  cachedNames.forget(cache, id);
+  cachedTotals.forget(cache);
+}
+
 export function eraseParty({ db, cache }: Services, id: string): void {
-  db.update(parties).set({ name: null, nameKey: null }).where(eq(parties.id, id)).run();
+  db.update(parties).set({ name: null, nameKey: null, sealedName: null }).where(eq(parties.id, id)).run();
   // A statement's line often repeats the name.
   db.update(movements)
     .set({ reference: "" })

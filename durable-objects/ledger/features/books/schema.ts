@@ -18,9 +18,11 @@ export interface LineFacts {
 /** Customers. A name is kept only here, so that it can be erased. */
 export const parties = sqliteTable("parties", {
   id: text().primaryKey(),
-  /** Both null once erased. */
+  /** All null once erased. */
   name: text(),
   nameKey: text().unique(),
+  /** In place of the other two for a member, whose id is that of the mandate's intent. */
+  sealedName: text(),
 });
 
 /** The books: one row for each sum that really moved. Its text is stored masked. */

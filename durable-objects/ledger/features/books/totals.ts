@@ -7,7 +7,7 @@ import { byParty, distinctPartyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
 import { cachedTotals, movementsDuring } from "./store.ts";
 
-type Services = Pick<Kernel, "db" | "cache">;
+type Services = Pick<Kernel, "db" | "cache" | "keyring">;
 
 type Grouping = InputOf<"summarise_money">["group_by"];
 export type Summary = MoneyTotals & { items: (MoneyTotals & { name: string })[] };
@@ -28,7 +28,7 @@ class Sum {
 
   show(): MoneyTotals {
     return {
-      money_in_zar: toRands(this.inCents),
+      money_in_zar: signedRands(this.inCents),
       money_out_zar: signedRands(this.outCents),
       net_zar: signedRands(this.inCents - this.outCents),
       returned_zar: toRands(this.returnedCents),
@@ -58,15 +58,21 @@ function addUp(context: Services, period: Period, grouping: Grouping): Summary {
   for (const row of movementsDuring(context, period).flatMap(byParty)) {
     const { type, amountCents, isReversal } = row;
     if (type === "transfer") continue;
-    const [inCents, outCents] = amountCents > 0 && !isReversal ? [amountCents, 0] : [0, -amountCents];
+    const isIn = amountCents > 0 !== isReversal;
+    const [inCents, outCents] = isIn ? [amountCents, 0] : [0, -amountCents];
     const name = NAMES[grouping](row, context);
     groups.set(
       name,
-      (groups.get(name) ?? new Sum()).add({ inCents, outCents, returnedCents: isReversal ? amountCents : 0, count: 1 }),
+      (groups.get(name) ?? new Sum()).add({
+        inCents,
+        outCents,
+        returnedCents: isReversal && !isIn ? amountCents : 0,
+        count: 1,
+      }),
     );
   }
 
-  const size = ({ inCents, outCents }: Sum): number => inCents + Math.abs(outCents);
+  const size = ({ inCents, outCents }: Sum): number => Math.abs(inCents) + Math.abs(outCents);
   const isByDate = grouping === "month" || grouping === "day";
   const sorted = [...groups].toSorted(
     ([aName, a], [bName, b]) => (isByDate ? 0 : size(b) - size(a)) || aName.localeCompare(bName),

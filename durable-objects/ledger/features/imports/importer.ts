@@ -1,7 +1,7 @@
 import type { ImportDraft, ImportedStatement, ImportKindName } from "../../../../core/contract/operator/imports.ts";
 import type { Question } from "../../../../core/files/answers.ts";
 import type { ImportKind } from "../../../../core/files/kind.ts";
-import type { Review } from "../../../../core/files/review.ts";
+import type { OwnFormat, Review } from "../../../../core/files/review.ts";
 import type { IntentResult, LeftOutRow } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Caller } from "../../kernel/services.ts";
@@ -24,7 +24,7 @@ export interface Judgement extends Pick<
 }
 
 export interface Importer<Field extends string = string, Value extends object = object> {
-  kind: ImportKind<Field, Value>;
+  kind: ImportKind<Field, Value> | OwnFormat<Value>;
   defaultName: string;
   /** Brings up to date what `judge` goes by, when a file is first read. */
   prepare?(context: Lifecycle, reviewed: Review<Value>): Promise<void>;

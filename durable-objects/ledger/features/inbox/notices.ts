@@ -3,12 +3,12 @@ import type { AuditEntry, AuditType } from "../../../../core/audit/entry.ts";
 import type { ActionInput } from "../../../../core/contract/operator/actions.ts";
 import { ENDED_UNPAID, type NoticeReason } from "../../../../core/contract/operator/intents.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
-import { CLOSED_STATES, isIn } from "../../../../core/vocabulary/intent.ts";
+import { CLOSED_STATES, isIn, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
 import { Cached } from "../../kernel/cache.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { type Caller, type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { earlierTries } from "../../lifecycle/duplicates.ts";
-import { loadIntent } from "../../lifecycle/store.ts";
+import { intentsAbout, loadIntent } from "../../lifecycle/store.ts";
 import { outcomeOfRecord } from "../../records/statuses.ts";
 import { recordOf } from "../../records/store.ts";
 import { type Notice, notices } from "./schema.ts";
@@ -32,6 +32,7 @@ const BY_TYPE: Partial<Record<AuditType, NoticeReason>> = {
   debit_missing: "debit_missing",
   debit_doubled: "debit_doubled",
   debit_differs: "debit_differs",
+  collection_overdue: "no_result",
 };
 
 const cachedNotices = new Cached<Map<string, Notice>>();
@@ -51,9 +52,24 @@ export function canBeDismissed({ why }: Notice): boolean {
   return !UNTIL_IT_MOVES.has(why);
 }
 
+const OF_MANDATES: Partial<Record<string, NoticeReason>> = {
+  failed: "declined",
+  expired: "unanswered",
+  paused: "stopped",
+  revoking: "stopped",
+  revoked: "stopped",
+  cancelled: "stopped",
+};
+
+function wasEndedHere(context: Kernel, mandateId = ""): boolean {
+  return intentsAbout(context, mandateId).some(
+    ({ kind, state }) => kind === "cancel_mandate" && !isIn([...WAITING_STATES, ...CLOSED_STATES, "failed"], state),
+  );
+}
+
 function reasonIn(
   context: Kernel,
-  { type, actor, intent_id = "", rail_status, money_received, count }: AuditEntry,
+  { type, actor, intent_id = "", rail_status, money_received, count, mandate_id }: AuditEntry,
 ): NoticeReason | undefined {
   if (type === "debit_differs" && recordOf(context, loadIntent(context, intent_id))?.status !== "submitted")
     return "debit_odd";
@@ -61,9 +77,12 @@ function reasonIn(
   // Nobody needs telling of what they did themselves, nor of a group's end, since its lines tell that.
   if (type === "intent_failed") return actor.startsWith("rail:") ? "failed" : undefined;
   if (type === "intent_cancelled") return actor === SYSTEM || actor.startsWith("rail:") ? "dropped" : undefined;
+  if (type === "mandate_updated") return wasEndedHere(context, mandate_id) ? undefined : OF_MANDATES[rail_status ?? ""];
+  if (type === "amendment_updated") return rail_status === "failed" ? "declined" : undefined;
+  if (type === "collection_updated" && actor.startsWith("rail:") && rail_status === "unknown") return "no_result";
   if (type === "payment_updated" && count !== undefined) return "paid_again";
   if (type === "payment_updated") return rail_status === "paid" && money_received === "no" ? "not_received" : undefined;
-  if (type !== "payout_updated" && type !== "refund_updated" && type !== "intent_executed") return undefined;
+  if (!["payout_updated", "refund_updated", "collection_updated", "intent_executed"].includes(type)) return undefined;
   const record = recordOf(context, loadIntent(context, intent_id));
   const outcome = record && outcomeOfRecord(record);
   return outcome === "paused" || outcome === "failed" || outcome === "returned" ? outcome : undefined;

@@ -5,7 +5,7 @@ import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { recoveryOf } from "../../lifecycle/due.ts";
-import { isGroup } from "../../lifecycle/kind.ts";
+import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import { propose } from "../../lifecycle/propose.ts";
 import { hasProvider, railToAsk } from "../../lifecycle/rail-of-intent.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
@@ -38,7 +38,7 @@ export async function checkIntent(
   context.transact(() => {
     for (const each of [intent, ...lines])
       if (each.state === "unknown") context.schedule.add(recoveryOf(each), context.clock());
-    for (const record of lines.flatMap((line) => recordOf(context, line) ?? [])) {
+    for (const record of lines.flatMap((line) => (goesByFile(context, line) ? [] : (recordOf(context, line) ?? [])))) {
       if (stageOf(record) === "open") context.schedule.add(pollOf(rootOf(record)), context.clock());
     }
   });

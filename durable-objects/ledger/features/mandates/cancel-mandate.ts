@@ -1,15 +1,14 @@
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
-import { displayRands } from "../../../../core/values/money.ts";
+import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import type { MandateEndReason, MandateStatus } from "../../../../core/vocabulary/mandate.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailMandate } from "../../../../providers/rails/contract/mandates.ts";
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { type Attempt, lookupFailure, type Outcome, type RailKind } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { loadIntent } from "../../lifecycle/store.ts";
-import { findRecord } from "../../records/store.ts";
 import { mandatesOf, ON_MANDATE_RAIL, readMandate } from "./rail.ts";
+import { labelOf, loadMandate } from "./store.ts";
 
 const ENDED = new Set<MandateStatus>(["revoking", "revoked", "cancelled", "expired", "failed"]);
 
@@ -35,17 +34,18 @@ export const cancelMandate: RailKind<InputOf<"cancel_mandate">, Terms, RailManda
   subjectId: (input) => input.mandate_id,
   readFacts: (context, rail, mandateId) => readMandate(context, rail, mandateId ?? ""),
 
-  draft(context, rail, { reason }, { id, status }) {
-    const { amountCents, preview } = loadIntent(context, findRecord(context, { rail: rail.name, id })?.intentId ?? "");
+  draft(context, _, { reason }, { id, status }) {
+    const { intent, terms } = loadMandate(context, id);
+    const amountCents = Math.max(toCents(terms.maximum_zar), toCents(terms.first_collection_zar ?? "0"));
     return {
       amountCents,
       duplicateKey: id,
       terms: { mandateId: id, reason },
       preview: {
         summary: `End a mandate for up to ${displayRands(amountCents)}`,
-        amount_zar: preview.amount_zar,
-        reference: preview.reference,
-        mandate: preview.mandate,
+        amount_zar: toRands(amountCents),
+        reference: intent.preview.reference,
+        mandate: terms,
         mandate_id: id,
         reason,
         warnings: status === "granted" ? ["The customer has authorised this mandate. Ending it cannot be undone."] : [],
@@ -62,4 +62,5 @@ export const cancelMandate: RailKind<InputOf<"cancel_mandate">, Terms, RailManda
   },
 
   find,
+  show: (context, intent) => ({ customer: labelOf(context, intent) }),
 };

@@ -1,18 +1,50 @@
+import { eq } from "drizzle-orm";
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
-import { maskFreeText } from "../../../../core/privacy/masking.ts";
+import { maskErrorText, maskFreeText } from "../../../../core/privacy/masking.ts";
 import { accountWarnings } from "../../../../core/values/banks.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
-import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
+import { toCents, toRands } from "../../../../core/values/money.ts";
 import { referenceKey } from "../../../../core/values/text.ts";
-import { brokenRules, earliestFirstCollection } from "../../../../core/vocabulary/mandate.ts";
+import { IN_FLIGHT_STATES, isIn, OPEN_STATES } from "../../../../core/vocabulary/intent.ts";
+import { brokenRules, describeInstalment, earliestFirstCollection } from "../../../../core/vocabulary/mandate.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Collection, RailMandate } from "../../../../providers/rails/contract/mandates.ts";
+import type { BankAccount } from "../../../../providers/rails/contract/payouts.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import type { Outcome, RailKind } from "../../lifecycle/kind.ts";
+import type { Intent } from "../../lifecycle/schema.ts";
+import type { Lifecycle } from "../../lifecycle/services.ts";
+import { loadIntent, referenceDigest } from "../../lifecycle/store.ts";
+import { stageOf } from "../../records/statuses.ts";
+import { recordOf } from "../../records/store.ts";
+import { setSealedParty } from "../books/index.ts";
 import { mandatesOf, ON_MANDATE_RAIL } from "./rail.ts";
+import { mandateAccounts } from "./schema.ts";
+import { labelOf, requestsUnder } from "./store.ts";
+
+export const SAME_ACCOUNT =
+  "This account has another mandate, and both would be collected. For a new price, change that one instead.";
+const FAILED_AT_RAIL = "The mandate failed at the rail.";
+
+/** The request that has used a contract number, or waits to. Stitch never takes one twice, whatever became of it. */
+export function holderOfContract(context: Lifecycle, reference: string, sendingIntentId?: string): Intent | undefined {
+  return requestsUnder(context, referenceDigest(context, reference)).find(
+    ({ id, state, detail }) =>
+      id !== sendingIntentId &&
+      (isIn(["executed", ...(sendingIntentId ? IN_FLIGHT_STATES : OPEN_STATES)], state) ||
+        (state === "failed" && detail?.startsWith(FAILED_AT_RAIL))),
+  );
+}
+
+function hasLiveMandate(context: Lifecycle, digest: string): boolean {
+  const asked = context.db.select().from(mandateAccounts).where(eq(mandateAccounts.accountDigest, digest)).all();
+  return asked
+    .map(({ intentId }) => loadIntent(context, intentId))
+    .some((intent) => isIn(OPEN_STATES, intent.state) || stageOf(recordOf(context, intent)) === "open");
+}
 
 function handOut({ id, url, status, detail }: RailMandate, { maximumCents }: Collection): Outcome {
-  if (status === "failed") return { outcome: "failed", message: `The mandate failed at the rail. ${detail ?? ""}` };
+  if (status === "failed") return { outcome: "failed", message: `${FAILED_AT_RAIL} ${detail ?? ""}` };
   return {
     outcome: "executed",
     result: { mandate_id: id, url },
@@ -51,7 +83,8 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
         ? { date: first_collection_date, amountCents: toCents(first_collection_zar) }
         : undefined;
     const amountCents = Math.max(maximumCents, first?.amountCents ?? 0);
-    const byAccount = `${accountDigest(context, account_number)} ${instalmentCents} ${frequency}`;
+    const digest = accountDigest(context, account_number);
+    const byAccount = `${digest} ${instalmentCents} ${frequency}`;
     return {
       amountCents,
       duplicateKey: referenceKey(reference),
@@ -70,9 +103,10 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
         accountNumber: account_number,
         accountType: input.account_type,
         idNumber: input.id_number,
+        label: input.label && maskErrorText(input.label, context.known),
       },
       preview: {
-        summary: `Ask a customer to authorise ${displayRands(instalmentCents)}, ${frequency.replace("_", " ")}`,
+        summary: `Ask a customer to authorise ${describeInstalment(input)}`,
         amount_zar: toRands(amountCents),
         reference,
         destination: "The business's own account",
@@ -85,12 +119,30 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
           first_collection_date,
           first_collection_zar,
         },
-        warnings: accountWarnings(bank, account_number),
+        warnings: [
+          ...accountWarnings(bank, account_number),
+          ...(hasLiveMandate(context, digest) ? [SAME_ACCOUNT] : []),
+        ],
       },
     };
   },
 
-  check(context, { first }) {
+  onProposed(context, { id, sealed }) {
+    const customer: (BankAccount & { label?: string }) | undefined = unsealAccount(context, sealed);
+    if (!customer) throw new Error("The mandate has no customer");
+    const row = { intentId: id, accountDigest: accountDigest(context, customer.accountNumber) };
+    context.db.insert(mandateAccounts).values(row).run();
+    if (customer.label) setSealedParty(context, id, customer.label);
+  },
+
+  show: (context, intent) => ({ customer: labelOf(context, intent) }),
+
+  check(context, { first, contractReference }, _, sendingIntentId) {
+    const holder = holderOfContract(context, contractReference, sendingIntentId);
+    if (holder) {
+      const message = "reference has been used for a mandate, and can be used only once. Give a new contract number.";
+      return new Refusal("INVALID_ARGUMENT", message, { field: "reference", intent_id: holder.id });
+    }
     const earliest = earliestFirstCollection(context.clock());
     if (!first || first.date >= earliest) return undefined;
     return invalid("first_collection_date", `first_collection_date must be ${earliest} or later.`);

@@ -1,11 +1,50 @@
+import { HOUR_MS } from "../../../../core/values/calendar.ts";
 import type { Feature } from "../feature.ts";
+import { amendMandate } from "./amend-mandate.ts";
 import { cancelMandate } from "./cancel-mandate.ts";
+import { collect } from "./collections/collect.ts";
+import { getCollectionRun, listCollections } from "./collections/list.ts";
+import { CHECK_RESULTS, checkResults } from "./collections/overdue.ts";
+import { createCollectionRun, listDueDays } from "./collections/run.ts";
+import { claimsOfWithdrawal, withdrawCollections } from "./collections/withdraw.ts";
 import { createMandate } from "./create-mandate.ts";
-import { listMandates } from "./list.ts";
+import { amendMandates, createMandates } from "./groups.ts";
+import { dropUnusedLabel, labelMandate } from "./labels.ts";
+import { getMandate, listMandates } from "./list.ts";
 import { readMandate } from "./rail.ts";
 
+export { collectionGaps } from "./collections/overdue.ts";
+export { resultsImporter } from "./collections/results.ts";
+export { mandateImporter } from "./importer.ts";
+
+const lists = { list_mandates: listMandates, list_collections: listCollections };
+
 export const mandatesFeature = {
-  kinds: { create_debicheck_mandate: createMandate, cancel_mandate: cancelMandate },
-  agentHandlers: { list_mandates: listMandates },
-  recordTypes: { mandate: { readAs: "mandate", read: readMandate } },
+  kinds: {
+    create_debicheck_mandate: createMandate,
+    create_mandates: createMandates,
+    amend_mandate: amendMandate,
+    amend_mandates: amendMandates,
+    cancel_mandate: cancelMandate,
+    collect,
+    create_collection_run: createCollectionRun,
+  },
+  agentHandlers: lists,
+  operatorHandlers: {
+    ...lists,
+    get_mandate: getMandate,
+    list_due_days: listDueDays,
+    label_mandate: labelMandate,
+    get_collection_run: getCollectionRun,
+    withdraw_collections: withdrawCollections,
+  },
+  claims: { withdraw_collections: claimsOfWithdrawal },
+  recordTypes: {
+    mandate: { readAs: "mandate", read: readMandate },
+    amendment: { readAs: "mandate", read: readMandate },
+    // Only a file tells of one.
+    collection: { readAs: "collection", read: () => Promise.resolve({}) },
+  },
+  tasks: { [CHECK_RESULTS]: { run: checkResults, backoffMs: [HOUR_MS] } },
+  chainReaders: { dropUnusedLabel },
 } satisfies Feature;

@@ -1,20 +1,27 @@
 import { and, desc, eq, or, sql } from "drizzle-orm";
 import type { InputOf, OutputOf } from "../../../../core/contract/tools/catalog.ts";
+import type { ListedMandate } from "../../../../core/contract/tools/mandates.ts";
 import { isoTime, sastPeriod } from "../../../../core/values/calendar.ts";
-import { mandateTerms } from "../../../../core/vocabulary/mandate.ts";
+import { toCents, toRands } from "../../../../core/values/money.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { publicPayUrl } from "../../kernel/connect-rails.ts";
-import { among, during, fillPage, olderThan, openCursor, sealCursor, seqsDuring } from "../../kernel/paging.ts";
+import { among, during, fillPage, olderThan, openCursor, scan, sealCursor, seqsDuring } from "../../kernel/paging.ts";
 import { railWith } from "../../kernel/rails.ts";
 import type { Caller } from "../../kernel/services.ts";
+import { textSearch } from "../../kernel/text-search.ts";
+import { fateOf } from "../../lifecycle/outcome.ts";
 import { intents } from "../../lifecycle/schema.ts";
 import { searchFor } from "../../lifecycle/search.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { isOfType, records } from "../../records/schema.ts";
 import { isRecordOf } from "../../records/store.ts";
+import { allMatches } from "./all-matches.ts";
 import { readMandate } from "./rail.ts";
+import { findMandate, labelOf, type Mandate, mandateOf, noSuchMandate } from "./store.ts";
 
 const KIND = "create_debicheck_mandate";
+
+type Row = Pick<Mandate, "intent" | "record">;
 
 export async function listMandates(
   context: Lifecycle,
@@ -44,33 +51,74 @@ export async function listMandates(
       ? [records.intentSeq, and(isOfType("mandate"), eq(intents.seq, records.intentSeq))]
       : [intents.seq, and(ofKind, isRecordOf({ rail: intents.rail, id: intents.recordId }))];
   const period = sastPeriod(input);
-  const rows = context.db
-    .select({ intent: intents, record: records })
-    .from(intents)
-    .innerJoin(records, joined)
-    .where(
-      and(
-        narrow,
-        status && eq(records.status, status),
-        among(seq, seqsDuring(context, intents, intents.createdAtMs, period), olderThan(after)),
-        during(intents.createdAtMs, period),
-      ),
-    )
-    .orderBy(desc(seq))
-    .limit(input.limit + 1)
-    .all();
-  const { items, continueAfter } = fillPage(rows, input.limit, ({ intent, record }) => {
-    const url = record.status === "pending" ? intent.result?.url : undefined;
-    return {
-      mandate_id: record.id,
-      mandate_status: record.status,
-      detail: record.detail ?? undefined,
-      reference: intent.preview.reference,
-      ...mandateTerms.parse(intent.preview.mandate),
-      url: url && publicPayUrl(url, caller.origin),
-      created_at: isoTime(intent.createdAtMs),
-      intent_id: intent.id,
-    };
-  });
-  return { items, next_cursor: continueAfter ? sealCursor(context, "mandates", continueAfter.intent.seq) : null };
+  const seqs = seqsDuring(context, intents, intents.createdAtMs, period);
+  const readAfter =
+    (position?: string) =>
+    (last: Row | undefined, most: number): Row[] =>
+      context.db
+        .select({ intent: intents, record: records })
+        .from(intents)
+        .innerJoin(records, joined)
+        .where(
+          and(
+            narrow,
+            status && eq(records.status, status),
+            among(seq, seqs, olderThan(position), { beforeSeq: last?.intent.seq }),
+            during(intents.createdAtMs, period),
+          ),
+        )
+        .orderBy(desc(seq))
+        .limit(most)
+        .all();
+  const hasText = textSearch(context, input.search);
+  const isMatch = ({ intent }: Row): boolean =>
+    input.search === undefined || hasText([intent.preview.reference, labelOf(context, intent)]);
+
+  const page = scan(readAfter(after), isMatch, input.limit + 1);
+  const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, input.limit, (row) =>
+    show(context, caller, row),
+  );
+  const all = allMatches(readAfter(), isMatch);
+  return {
+    items,
+    next_cursor: continueAfter ? sealCursor(context, "mandates", continueAfter.intent.seq) : null,
+    totals: {
+      covers: all ? "all_matches" : "this_page",
+      ...total(context, all ?? page.matches.slice(0, items.length)),
+    },
+  };
+}
+
+export function getMandate(context: Lifecycle, caller: Caller, input: { mandate_id: string }): ListedMandate | Refusal {
+  const mandate = findMandate(context, input.mandate_id);
+  return mandate ? show(context, caller, mandate) : noSuchMandate();
+}
+
+function show(context: Lifecycle, { origin }: Caller, { intent, record }: Row): ListedMandate {
+  const { terms, amendments } = mandateOf(context, record, intent);
+  const [url, amendment] = [record.status === "pending" ? intent.result?.url : undefined, amendments.at(-1)?.intent];
+  return {
+    mandate_id: record.id,
+    mandate_status: record.status,
+    label: labelOf(context, intent),
+    detail: record.detail ?? undefined,
+    reference: intent.preview.reference,
+    ...terms,
+    url: url && publicPayUrl(url, origin),
+    amendment: amendment && { intent_id: amendment.id, outcome: fateOf(context, amendment).outcome },
+    created_at: isoTime(intent.createdAtMs),
+    intent_id: intent.id,
+  };
+}
+
+function total(context: Lifecycle, rows: Row[]): Omit<OutputOf<"list_mandates">["totals"], "covers"> {
+  const mandates = rows.map(({ record, intent }) => mandateOf(context, record, intent));
+  const groups = [...Map.groupBy(mandates, ({ record, terms }) => `${record.status} ${terms.frequency}`)]
+    .toSorted(([a], [b]) => a.localeCompare(b))
+    .map(([name, group]) => {
+      const [status = "", frequency = ""] = name.split(" ");
+      const cents = group.reduce((sum, { terms }) => sum + toCents(terms.instalment_zar), 0);
+      return { status, frequency, count: group.length, instalments_zar: toRands(cents) };
+    });
+  return { count: rows.length, groups };
 }

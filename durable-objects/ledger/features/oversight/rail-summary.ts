@@ -1,5 +1,5 @@
 import { displayRands } from "../../../../core/values/money.ts";
-import { INTENT_KINDS } from "../../../../core/vocabulary/intent.ts";
+import { PROPOSING_TOOLS } from "../../../../core/vocabulary/intent.ts";
 import type { RailSummary } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
@@ -17,7 +17,7 @@ export function summariseRails(context: Lifecycle): RailSummary[] {
     return {
       ...named,
       is_stand_in: sandbox && true,
-      operations: INTENT_KINDS.filter(
+      operations: PROPOSING_TOOLS.filter(
         (kind) => context.kinds[kind].chooseRail && context.kinds[kind].whyUnsupported?.(rail) === undefined,
       ),
       limitations: limitationsOf(rail),

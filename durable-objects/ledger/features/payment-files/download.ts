@@ -17,7 +17,7 @@ import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import { termsAsGiven } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { linesOf, loadIntent } from "../../lifecycle/store.ts";
+import { linesOf, loadIntent, selectIntent } from "../../lifecycle/store.ts";
 import { expireLapsedIntents } from "../../lifecycle/transitions.ts";
 import { mainAccount, ownBankAccount } from "../business/index.ts";
 import { findPayee, type PayoutTerms } from "../payouts/index.ts";
@@ -51,14 +51,19 @@ export function downloadFile(
   input: ActionInput<"download_file">,
 ): Download | Refusal {
   expireLapsedIntents(context);
-  const whole = findWhole(context, caller, input.intent_id);
+  const asked = selectIntent(context, input.intent_id);
+  const kind = asked && context.kinds[asked.kind];
+  const writer = kind?.is === "group" && kind.writeFile ? kind : undefined;
+  const whole = writer && asked ? asked : findWhole(context, caller, input.intent_id);
   if (whole instanceof Refusal) return whole;
-  const refusal = refuseIfFrozen(context) ?? refuseIfAccountChanged(context, whole);
+  const refusal = refuseIfFrozen(context) ?? (writer ? undefined : refuseIfAccountChanged(context, whole));
   if (refusal) return refusal;
   if (whole.state === "pending_approval") return new Refusal("APPROVAL_REQUIRED", undefined, { intent_id: whole.id });
   // The new payees of a run start their wait even if there is no file yet.
   const unstarted = context.transact(() => start(context, caller, whole));
   if (unstarted) return unstarted;
+  const written = context.transact(() => writer?.writeFile?.(context, caller, loadIntent(context, whole.id)));
+  if (written) return written;
   try {
     return context.transact(() =>
       write(context, caller, orStop(chooseFile(context, caller, loadIntent(context, whole.id), input.file_id))),

@@ -97,6 +97,18 @@ export const answerMandate = control(
   ({ mandate_id, state }) => ({ mandate_id, rail_status: state }),
 );
 
+export const authoriseMandates = control(
+  "authorise_mandates",
+  async (rail) => ({ ok: true, value: { count: await rail.authoriseMandates() } }),
+  ({ count }) => ({ count }),
+);
+
+export const answerCollectionFile = control(
+  "answer_collection_file",
+  (rail, { content }) => rail.answerCollectionFile(new TextDecoder().decode(content)),
+  () => ({}),
+);
+
 export const armFault = control(
   "arm_fault",
   async (rail, { fault, times }) => ({ ok: true, value: { faults: await rail.armFault(fault, times) } }),

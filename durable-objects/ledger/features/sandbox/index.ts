@@ -1,7 +1,9 @@
 import type { Feature } from "../feature.ts";
 import {
+  answerCollectionFile,
   answerMandate,
   armFault,
+  authoriseMandates,
   payPayment,
   readRail,
   seedPayment,
@@ -20,6 +22,8 @@ export const sandboxFeature = {
     seed_payout: seedPayout,
     set_float: setFloat,
     answer_mandate: answerMandate,
+    authorise_mandates: authoriseMandates,
+    answer_collection_file: answerCollectionFile,
     arm_fault: armFault,
     set_switches: setSwitches,
   },

@@ -3,12 +3,12 @@ import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import type { MovementType } from "../../../../core/books/movement.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
-import { DAY_MS, displayDay } from "../../../../core/values/calendar.ts";
+import { DAY_MS, displayDay, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import type { InvoiceView } from "../../../../core/vocabulary/invoice.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
-import type { Caller, Kernel } from "../../kernel/services.ts";
+import { type Caller, type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { findMovement, type MovementRow, movementsDuring, showMovement, storeMovement } from "../books/index.ts";
 import {
   findInvoice,
@@ -22,6 +22,7 @@ import {
 } from "../invoices/index.ts";
 import { type Match, Matcher } from "./matching.ts";
 import { type Candidate, suggestions } from "./schema.ts";
+import { COLLECTIONS_SETTLE_WITHIN_MS, IN_USE_WITHIN_MS, transferJudge } from "./transfers.ts";
 
 // What a person says of a statement's lines once they are in the books.
 
@@ -214,5 +215,21 @@ export function followInvoices(context: Kernel, { type, operation, intent_id, li
   for (const line of movementsDuring(context, { fromMs: context.clock() - REMATCH_WITHIN_MS })) {
     const candidates = line.type === "bank_credit" ? matcher.candidates({ ...line, description: line.reference }) : [];
     if (candidates.some((each) => isNew(each, line))) suggest(context, line.id, candidates);
+  }
+}
+
+/** For collections of these times, whose results came after the statement that shows their money arriving. */
+export function findSettlements(context: Kernel, { firstMs, lastMs }: { firstMs: number; lastMs: number }): void {
+  const fromMs = startOfSastDayMs(sastDay(firstMs));
+  const period = { fromMs: fromMs - IN_USE_WITHIN_MS, beforeMs: lastMs + COLLECTIONS_SETTLE_WITHIN_MS };
+  const booked = [...movementsDuring(context, period)];
+  const transfers = transferJudge(booked.filter(({ source, type }) => source === "bank" || type === "collection"));
+  for (const row of booked.filter(({ type, atMs }) => type === "bank_credit" && atMs >= fromMs).toReversed()) {
+    const credit = { ...row, description: row.reference };
+    const transfer = transfers.twinOf(credit) ?? transfers.byName(credit);
+    if (!transfer) continue;
+    endSuggestions(context, row.id);
+    appendEntry(context, { type: "bank_line_marked", actor: SYSTEM, line_id: row.id, detail: "transfer" });
+    retype(context, { ...row, line: row.line && { ...row.line, twinId: transfer.twinId } }, true);
   }
 }

@@ -2,6 +2,7 @@ import { mentionsIn } from "../../../../core/statements/mentions.ts";
 import { DAY_MS, displayDay, sastDay } from "../../../../core/values/calendar.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { bankReference, referenceKey } from "../../../../core/values/text.ts";
+import { MAX_TRACKING_DAYS } from "../../../../core/vocabulary/mandate.ts";
 import { RAIL_LABELS, RAIL_NAMES } from "../../../../core/vocabulary/rails.ts";
 import type { MovementRow } from "../books/index.ts";
 import type { Line } from "./new-lines.ts";
@@ -10,6 +11,8 @@ import type { Line } from "./new-lines.ts";
 
 /** From a payment at the rail until the bank shows it. */
 export const SETTLES_WITHIN_MS = 8 * DAY_MS;
+// A bank may first wait for funds.
+export const COLLECTIONS_SETTLE_WITHIN_MS = SETTLES_WITHIN_MS + MAX_TRACKING_DAYS * DAY_MS;
 // How far back a rail's movements show that it is in use.
 export const IN_USE_WITHIN_MS = 45 * DAY_MS;
 // A shorter reference would be found in any text.
@@ -21,26 +24,33 @@ export interface Transfer {
   twinId?: string;
 }
 
+type Credit = Pick<Line, "atMs" | "amountCents" | "description">;
+
+function isMoneyIn({ type, isReversal }: MovementRow): boolean {
+  return type === "payment" || (type === "collection" && !isReversal);
+}
+
 interface TransferJudge {
   /** A rail may pay each payment straight into the account, under its reference. */
-  twinOf(line: Line): Transfer | undefined;
+  twinOf(line: Credit): Transfer | undefined;
   /** Or it settles many at once, under its own name. */
-  byName(line: Line): Transfer | undefined;
+  byName(line: Credit): Transfer | undefined;
 }
 
 /** Judges lines in turn. `booked` has the rails' movements around them, and the bank's. */
 export function transferJudge(booked: MovementRow[]): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
-  const payments = atRails.filter(({ type, id }) => type === "payment" && !claimed.has(id));
+  const payments = atRails.filter((row) => isMoneyIn(row) && !claimed.has(row.id));
   const byAmountAndReference = Map.groupBy(
     payments.flatMap((payment) =>
       referenceKeysOf(payment).map((key) => ({ key: `${payment.amountCents} ${key}`, payment })),
     ),
     ({ key }) => key,
   );
-  const byRail = Map.groupBy(atRails, ({ source, type }) => `${source} ${type === "payment" ? "in" : "out"}`);
+  const byRail = Map.groupBy(atRails, (row) => `${row.source} ${isMoneyIn(row) ? "in" : "out"}`);
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
+  const settlements = settlementsOf(atRails);
 
   return {
     twinOf({ atMs, amountCents, description }) {
@@ -54,11 +64,20 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
         )?.payment;
       if (!twin) return undefined;
       claimed.add(twin.id);
-      return { why: `the payment by link of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
+      const what = twin.type === "collection" ? "debit order" : "payment by link";
+      return { why: `the ${what} of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
     },
 
-    byName({ amountCents, description }) {
+    byName({ atMs, amountCents, description }) {
       const mentions = mentionsIn(description);
+      const settled = settlements.find(
+        ({ key, fromMs, totalCents }) =>
+          sastDay(atMs) >= sastDay(fromMs) &&
+          atMs <= fromMs + COLLECTIONS_SETTLE_WITHIN_MS &&
+          amountCents > 0 &&
+          (key === undefined ? amountCents === totalCents : amountCents <= totalCents && mentions.includes(key)),
+      );
+      if (settled) return { why: `the debit orders of ${displayDay(settled.fromMs)}, which are counted already` };
       // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
       const couldBe = (name: string): boolean =>
         amountCents > 0 ? amountCents <= (takenCents.get(`${name} in`) ?? 0) : byRail.has(`${name} out`);
@@ -71,6 +90,24 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
       return { why: `${RAIL_LABELS[rail]} ${what}` };
     },
   };
+}
+
+/** Collections reach the bank together: under the reference that their results gave, or as the exact sum of a day's. */
+function settlementsOf(atRails: MovementRow[]): { key?: string; fromMs: number; totalCents: number }[] {
+  const collected = atRails.filter((row) => row.type === "collection" && isMoneyIn(row));
+  const together = (rows: MovementRow[]): { fromMs: number; totalCents: number } => ({
+    fromMs: rows.reduce((first, { atMs }) => Math.min(first, atMs), Infinity),
+    totalCents: sumCents(rows),
+  });
+  const byReference = Map.groupBy(collected, ({ externalReference }) => referenceKey(externalReference ?? ""));
+  const byDay = Map.groupBy(collected, ({ atMs }) => sastDay(atMs));
+  return [
+    ...[...byReference].flatMap(([key, rows]) =>
+      key.length < LEAST_REFERENCE_LENGTH ? [] : { key, ...together(rows) },
+    ),
+    // One member's instalment is too common a sum.
+    ...[...byDay.values()].filter((rows) => rows.length > 1).map(together),
+  ];
 }
 
 /** A rail puts the first 20 characters of a reference on the business's statement. */

@@ -1,0 +1,13 @@
+import { scan } from "../../kernel/paging.ts";
+
+// Past this many matches, the totals are the page's own, so that no call reads the whole Ledger.
+const MOST_TOTALLED = 1000;
+
+/** Every match of a list, unless there are too many to add up. */
+export function allMatches<Row>(
+  read: (after: Row | undefined, most: number) => Row[],
+  isMatch: (row: Row) => boolean,
+): Row[] | undefined {
+  const { matches, stoppedAt } = scan(read, isMatch, MOST_TOTALLED + 1);
+  return stoppedAt === undefined && matches.length <= MOST_TOTALLED ? matches : undefined;
+}

@@ -1,0 +1,36 @@
+import { HOUR_MS, startOfSastDayMs } from "../../../../../core/values/calendar.ts";
+import { addDays } from "../../../../../core/values/days.ts";
+import { displayRands, sumCents } from "../../../../../core/values/money.ts";
+import { counted } from "../../../../../core/values/text.ts";
+import { appendEntry } from "../../../kernel/chain.ts";
+import { SYSTEM } from "../../../kernel/services.ts";
+import type { Intent } from "../../../lifecycle/schema.ts";
+import type { Lifecycle } from "../../../lifecycle/services.ts";
+import { awaitsResult, type Collection, collectionsIn, collectionsOfRun } from "./store.ts";
+
+export const CHECK_RESULTS = "check_results";
+
+// Stitch writes an OUTPUT daily.
+const RESULTS_DUE_AFTER_DAYS = 2;
+
+export function watchForResults({ schedule }: Lifecycle, run: Intent, filed: Collection[]): void {
+  const trackingDays = Math.max(0, ...filed.map(({ terms }) => terms.trackingDays));
+  const day = addDays(run.preview.collection_date ?? "", trackingDays + RESULTS_DUE_AFTER_DAYS);
+  schedule.add({ task: CHECK_RESULTS, subject: run.id, lane: CHECK_RESULTS }, startOfSastDayMs(day) + 8 * HOUR_MS);
+}
+
+export async function checkResults(context: Lifecycle, runId: string): Promise<boolean> {
+  context.transact(() => {
+    for (const { intent } of collectionsOfRun(context, runId).filter(awaitsResult)) {
+      const { id: intent_id, preview } = intent;
+      appendEntry(context, { type: "collection_overdue", actor: SYSTEM, intent_id, amount_zar: preview.amount_zar });
+    }
+  });
+  return true;
+}
+
+export function collectionGaps(context: Lifecycle, month: string): string[] {
+  const open = collectionsIn(context, month).filter(awaitsResult);
+  const what = `${counted(open.length, "debit order")}, for ${displayRands(sumCents(open.map(({ terms }) => terms)))}`;
+  return open.length > 0 ? [`No result yet, and so not counted: ${what}. Upload Stitch's OUTPUT files.`] : [];
+}
