@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { errorText, freeText, plain } from "../privacy/fields.ts";
 
-/** The last three are lines of a bank statement. A transfer is the business's own money changing places, which no total counts. */
+/** A fee is a rail's. A transfer is the business's own money changing places, which no total counts. */
 export const MOVEMENT_TYPES = [
   "payment",
   "refund",
   "payout",
   "collection",
+  "fee",
   "bank_credit",
   "bank_debit",
   "transfer",

@@ -77,7 +77,7 @@ export const payoutOperations = {
       available_zar: plain.optional(),
       current_zar: plain.optional(),
       as_of: plain.optional(),
-      /** Without what is in `upcoming` for a later day. */
+      /** Of that float. It leaves out the rail's fees, and what is in `upcoming` for a later day. */
       held_zar: plain,
       upcoming: z.array(upcomingDay),
     }),

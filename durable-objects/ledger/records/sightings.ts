@@ -36,7 +36,7 @@ export function watchRecord(
     .values({ ...seen, rail, intentId, intentSeq, settledAtMs, changedAtMs })
     .onConflictDoUpdate({ target: KEY, set: { intentId, intentSeq } })
     .run();
-  storeAliases(context, seen.id, aliases);
+  storeAliases(context, { rail, id: seen.id }, aliases);
   // Only a file tells of these.
   if (rail === "bank" || seen.type === "collection") return;
   const { afterMs, skipped } = seen.status === "unpaid" ? FIRST_POLL_OF_LINK : FIRST_POLL;
@@ -51,7 +51,7 @@ export function noteSighting(
   details: Partial<AuditEvent>,
 ): boolean {
   const { type, id, parentId, status, amountCents, detail, moneyReceived = null, timesPaid = null } = sighting;
-  storeAliases(context, id, sighting.aliases);
+  storeAliases(context, { rail, id }, sighting.aliases);
   const stored = findRecord(context, { rail, id });
   const facts = { status, amountCents, moneyReceived, timesPaid };
   if (stored && Object.entries(facts).every(([name, value]) => Reflect.get(stored, name) === value)) return false;

@@ -19,6 +19,7 @@ export const TYPE_LABELS: Record<MovementType, string> = {
   refund: "Refund",
   payout: "Payout",
   collection: "Debit order",
+  fee: "Provider's fee",
   bank_credit: "Into the bank account",
   bank_debit: "Out of the bank account",
   transfer: "Your own money, not counted",
@@ -34,7 +35,7 @@ function pathOf({ type, payment_id, intent_id, source, source_id }: Movement): s
 function whenAndWhere({ type, source, date, at, intent_id }: Movement): string {
   if (type === "collection") return displayDate(date);
   if (source === "bank") return `${displayDate(date)} · On the bank statement`;
-  return intent_id === undefined ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
+  return intent_id === undefined && type !== "fee" ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
 }
 
 /** Among requests it has an outcome, as they do, and its amount has no sign, as theirs has none. */

@@ -7,7 +7,8 @@ import type { RecordType } from "../../records/poller.ts";
 import { noteSighting, type Sighting } from "../../records/sightings.ts";
 import { STATUSES } from "../../records/statuses.ts";
 import { recordsUnder } from "../../records/store.ts";
-import { book } from "../books/index.ts";
+import { book, unbook } from "../books/index.ts";
+import { refuseIfOfLink } from "./charges.ts";
 import { ownLink, storeReport, withMemory } from "./memory.ts";
 import { moneyOf } from "./money.ts";
 import { intentsOn, paidAgainWarning, type Payment, timesPaid } from "./payment.ts";
@@ -24,9 +25,14 @@ export async function readPayment(context: Lifecycle, rail: Rail, paymentId: str
   if (read.value?.id !== paymentId) return noSuchPayment();
 
   const payment = withMemory(context, rail, read.value);
+  const ofLink = refuseIfOfLink(context, payment);
+  if (ofLink) return ofLink;
   context.transact(() => {
     context.known.remember(payment.payer?.accountNumber);
     if (isWatched(context, rail, payment)) noteChanges(context, payment);
+    // Until its link was read, the list had it as a payment by itself.
+    const [first] = rail.capabilities.listsCharges ? (payment.charges ?? []) : [];
+    if (first && first.id !== paymentId) unbook(context, { rail: rail.name, id: first.id });
     for (const money of moneyOf(context, payment)) book(context, money);
   });
   return payment;
@@ -51,7 +57,7 @@ function noteChanges(context: Lifecycle, payment: Payment): void {
   );
   // A month's books need the date of each, and cannot ask a rail that has no list.
   for (const { atMs, ...charge } of isNews && count ? charges : []) {
-    if (atMs !== undefined) storeReport(context, id, { ...charge, kind: "charge", atMs });
+    if (atMs !== undefined) storeReport(context, payment, { ...charge, kind: "charge", atMs });
   }
   for (const refund of payment.refunds) {
     const sighting = { ...sightingOf(refund), parentId: id, statusAtMs: refund.statusAtMs };
@@ -70,7 +76,7 @@ export const PAYMENT_RECORDS: RecordType<Lifecycle> = {
   pollAtLeastMs: ({ capabilities }) => (capabilities.paysAfterEnd ? STATUSES.paid.pollForMs : 0),
   takeReport(context, payment, report) {
     const detail = report.kind === "refund" && report.detail && maskErrorText(report.detail, context.known);
-    storeReport(context, payment.id, detail ? { ...report, detail } : report);
+    storeReport(context, payment, detail ? { ...report, detail } : report);
     for (const intent of intentsOn(context, payment).filter(({ state }) => state === "unknown")) {
       context.schedule.add(recoveryOf(intent), context.clock());
     }

@@ -33,7 +33,7 @@ function isMoneyIn({ type, isReversal }: MovementRow): boolean {
 interface TransferJudge {
   /** A rail may pay each payment straight into the account, under its reference. */
   twinOf(line: Credit): Transfer | undefined;
-  /** Or it settles many at once, under its own name. */
+  /** Or it settles many at once: for a sum that it has listed, or under its own name. */
   byName(line: Credit): Transfer | undefined;
 }
 
@@ -41,27 +41,33 @@ interface TransferJudge {
 export function transferJudge(booked: MovementRow[]): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
-  const payments = atRails.filter((row) => isMoneyIn(row) && !claimed.has(row.id));
+  // A rail that keeps fees back never pays a payment over as it was.
+  const keepsFees = new Set(atRails.filter(({ type }) => type === "fee").map(({ source }) => source));
+  const payments = atRails.filter((row) => isMoneyIn(row) && !claimed.has(row.id) && !keepsFees.has(row.source));
+  const settlements = Map.groupBy(
+    atRails.filter(({ type }) => type === "transfer"),
+    ({ amountCents }) => -amountCents,
+  );
+  const isOpenTo = (atMs: number, moved: MovementRow): boolean =>
+    !claimed.has(moved.id) && sastDay(atMs) >= sastDay(moved.atMs) && atMs <= moved.atMs + SETTLES_WITHIN_MS;
   const byAmountAndReference = Map.groupBy(
     payments.flatMap((payment) =>
       referenceKeysOf(payment).map((key) => ({ key: `${payment.amountCents} ${key}`, payment })),
     ),
     ({ key }) => key,
   );
-  const byRail = Map.groupBy(atRails, (row) => `${row.source} ${isMoneyIn(row) ? "in" : "out"}`);
+  const byRail = Map.groupBy(
+    atRails.filter(({ type }) => type !== "fee" && type !== "transfer"),
+    (row) => `${row.source} ${isMoneyIn(row) ? "in" : "out"}`,
+  );
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
-  const settlements = settlementsOf(atRails);
+  const collectedSums = settlementsOf(atRails);
 
   return {
     twinOf({ atMs, amountCents, description }) {
       const twin = mentionsIn(description)
         .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
-        .find(
-          ({ payment }) =>
-            !claimed.has(payment.id) &&
-            sastDay(atMs) >= sastDay(payment.atMs) &&
-            atMs <= payment.atMs + SETTLES_WITHIN_MS,
-        )?.payment;
+        .find(({ payment }) => isOpenTo(atMs, payment))?.payment;
       if (!twin) return undefined;
       claimed.add(twin.id);
       const what = twin.type === "collection" ? "debit order" : "payment by link";
@@ -69,8 +75,15 @@ export function transferJudge(booked: MovementRow[]): TransferJudge {
     },
 
     byName({ atMs, amountCents, description }) {
+      // The oldest first, as they arrive.
+      const settlement = settlements.get(amountCents)?.findLast((each) => isOpenTo(atMs, each));
+      if (settlement) {
+        claimed.add(settlement.id);
+        const why = `${settlement.party}'s settlement of ${displayDay(settlement.atMs)}, whose payments are counted already`;
+        return { why, twinId: settlement.id };
+      }
       const mentions = mentionsIn(description);
-      const settled = settlements.find(
+      const settled = collectedSums.find(
         ({ key, fromMs, totalCents }) =>
           sastDay(atMs) >= sastDay(fromMs) &&
           atMs <= fromMs + COLLECTIONS_SETTLE_WITHIN_MS &&
