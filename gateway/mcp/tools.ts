@@ -33,8 +33,8 @@ export function toTool(name: string, operation: Operation): Tool {
     annotations: {
       readOnlyHint: tier === "read",
       destructiveHint: tier === "destructive",
-      // Every write carries an idempotency key or names the one thing that it acts on.
-      idempotentHint: true,
+      // Every write carries an idempotency key or names the one thing that it acts on. A read needs no such hint.
+      ...(tier !== "read" && { idempotentHint: true }),
       openWorldHint: tier === "destructive" || toolset === "market",
     },
   };
@@ -66,7 +66,7 @@ function outputSchema(output: z.ZodObject): Tool["outputSchema"] {
     .map(([name, field]) => [name, outline(field as JsonSchema)] as const)
     .filter(([name]) => required.includes(name))
     .slice(0, MOST_OUTPUT_FIELDS);
-  const status = { type: "string", enum: ["ok", "not_available"] };
+  const status = { type: "string" };
   return { type: "object", properties: { status, ...Object.fromEntries(fields) }, required: ["status"] };
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { checkpoint } from "../../audit/checkpoint.ts";
-import { AUDIT_TYPES, auditEntry } from "../../audit/entry.ts";
+import { AUDIT_TYPES, auditEntry, type AuditType } from "../../audit/entry.ts";
 import { plain } from "../../privacy/fields.ts";
 import { id, oneOf } from "../../vocabulary/inputs.ts";
 import { receipt } from "../../vocabulary/intent.ts";
@@ -16,7 +16,12 @@ export const auditOperations = {
       "Lists entries of the audit chain, newest first: proposals, approvals, sends, refusals and operator actions. Give an intent_id for one intent's history. Follow next_cursor until it is null, even past an empty page.",
     keywords: "log trail history activity who did what happened when refused denied blocked compliance",
     input: listInput({
-      type: oneOf(AUDIT_TYPES).optional().describe("Only entries of this type."),
+      // The types would take more of the tool list than a whole tool. A refusal names them all.
+      type: z
+        .string()
+        .pipe(oneOf(AUDIT_TYPES) as z.ZodType<AuditType, string>)
+        .optional()
+        .describe("Only this type, such as refusal or intent_approved."),
       intent_id: id.optional().describe("Only entries about this intent."),
     }),
     output: z.object({

@@ -17,7 +17,7 @@ import {
 import { OUTCOMES } from "../../vocabulary/outcome.ts";
 import { covers, inOrder, listInput, nextCursor, pageArguments } from "./lists.ts";
 import type { Operation } from "./operation.ts";
-import { amountZar, idempotencyKey, proposalOptions, THEN_APPROVE } from "./proposals.ts";
+import { amountZar, idempotencyKey, proposalOptions } from "./proposals.ts";
 
 export const memberLabel = text(60);
 const mandateId = id.describe("From list_mandates.");
@@ -102,7 +102,8 @@ export const mandateOperations = {
     title: "Propose a DebiCheck mandate",
     toolset: "mandates",
     tier: "create",
-    description: `Proposes asking a person to authorise a debit order. It collects no money. ${THEN_APPROVE} Give the customer result.url. For many, the user uploads a file.`,
+    description:
+      "Proposes asking a person to authorise a debit order. It collects no money. Once it is executed, give them result.url. For many, the user uploads a file.",
     keywords: "debit order subscription recurring monthly instalment membership sign up new",
     input: z.strictObject({ idempotency_key: idempotencyKey, ...newMandate.shape, ...proposalOptions }),
     output: intentResult,
@@ -121,7 +122,7 @@ export const mandateOperations = {
       collection_day: integer(1, 99).optional().describe("The new day."),
       tracking: flag.optional().describe("Wait for funds."),
       yearly_increase_zar: limitAmount.optional().describe("0 for none."),
-      yearly_increase_percent: limitAmount.optional().describe("Or this."),
+      yearly_increase_percent: limitAmount.optional().describe("Or in percent."),
       note: proposalOptions.note,
     }),
     output: intentResult,
@@ -130,7 +131,7 @@ export const mandateOperations = {
     title: "Propose ending a mandate",
     toolset: "mandates",
     tier: "create",
-    description: `Proposes ending a mandate for good. ${THEN_APPROVE}`,
+    description: "Proposes ending a mandate for good.",
     keywords: "stop revoke terminate debit order subscription membership",
     input: z.strictObject({
       idempotency_key: idempotencyKey,
@@ -153,7 +154,7 @@ export const mandateOperations = {
         .optional()
         .describe("Only these."),
       retry_of: id.optional().describe("Only this run's failures."),
-      tracking_days: integer(0, MAX_TRACKING_DAYS).default(3).describe("Where agreed."),
+      tracking_days: integer(0, MAX_TRACKING_DAYS).default(3).describe("For mandates with tracking."),
       note: proposalOptions.note,
     }),
     output: intentResult,
