@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { resultsImport } from "../../core/mandates/results-import.ts";
+import { writeCollectionFile } from "../../core/mandates/stitch-files.ts";
+import { toCents } from "../../core/values/money.ts";
 import { openInvoices, openStatement } from "../import-draft.ts";
 import { outsideData } from "../outside-data.ts";
 
@@ -54,6 +57,52 @@ describe.skipIf(!folder)("sample files", () => {
           name,
         )
         .toEqual([]);
+    }
+  });
+});
+
+describe.skipIf(!folder)("Stitch's sample files", () => {
+  const tablesOf = (name: string) => ({ text: read(name).toString() });
+  const resultsOf = (name: string) => (resultsImport.read(tablesOf(name), {}) as any).sorted.rows;
+
+  test("a collection file is written as the sample is", () => {
+    const [[name, { batch, rows }] = ["", {}]] = samples("stitch-collection");
+    const lines = rows.map((row: any) => ({
+      nonce: row.nonce,
+      mandateId: row.consent_id,
+      contractReference: row.contract_reference,
+      amountCents: toCents(row.amount_zar),
+      code: row.reference,
+      date: row.date,
+      trackingDays: row.tracking_days,
+    }));
+    const header = {
+      clientId: "94ee8efc-e2d1-4cd1-82d7-de4441fc1c8a",
+      batch,
+      atMs: Date.parse("2026-11-20T08:30:00Z"),
+    };
+    expect(writeCollectionFile(header, lines)).toBe(tablesOf(name).text);
+  });
+
+  test("replies and outputs get their right reading", () => {
+    expect([samples("stitch-reply").length, samples("stitch-output").length]).toEqual([2, 1]);
+    for (const [name, { rows }] of samples("stitch-reply")) {
+      const right = rows.map(({ line, consent_id, status, reason }: any) => ({
+        line,
+        mandateId: consent_id,
+        said: status === "SUCCESS" ? "accepted" : "rejected",
+        reason: reason ?? "",
+      }));
+      expect(resultsOf(name), name).toMatchObject(right);
+    }
+    for (const [name, { rows }] of samples("stitch-output")) {
+      const right = rows.map(({ reference, amount_zar, status, reason }: any) => ({
+        code: reference,
+        amountCents: toCents(amount_zar),
+        said: status === "SUCCESS" ? "collected" : status.toLowerCase(),
+        reason: reason ?? "",
+      }));
+      expect(resultsOf(name), name).toMatchObject(right);
     }
   });
 });
