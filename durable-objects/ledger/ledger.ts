@@ -6,6 +6,7 @@ import { systemClock } from "../../core/values/calendar.ts";
 import type { Person } from "../../core/values/roles.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import { Refusal, type RefusalResult, type Result, toResult } from "../../core/vocabulary/refusal.ts";
+import type { Remittance } from "../../core/vocabulary/remittance.ts";
 import type { Bindings } from "../bindings.ts";
 import { authenticate } from "./access/agent-keys.ts";
 import { enrol, offerEnrolment } from "./access/enrolment.ts";
@@ -19,6 +20,8 @@ import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.
 import { HOOKS, PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
+import { viewRemittance } from "./features/payouts/index.ts";
+import { overhearWebhook } from "./features/trial/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
 import { openKernel } from "./kernel/open.ts";
@@ -56,6 +59,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+    this.#context.subrequests.renew();
     await this.#arrivals.gather();
     return handleAgentCall(this.#context, PARTS, credential, operation, rawInput);
   }
@@ -73,6 +77,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
     action: Name,
     rawInput: unknown,
   ): Promise<Result<ActionOutput<Name>>> {
+    this.#context.subrequests.renew();
     return handleOperatorCall(this.#context, PARTS, { operator, name: action, rawInput });
   }
 
@@ -123,7 +128,12 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
+    this.#context.subrequests.renew();
     return toResult(await payInvoice(this.#context, token, origin));
+  }
+
+  async viewRemittance(intentId: string, token: string): Promise<Result<Remittance>> {
+    return toResult(viewRemittance(this.#context, intentId, token));
   }
 
   async exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {
@@ -134,10 +144,12 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
   }
 
   async receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {
+    overhearWebhook(this.#context, railName, headers, body);
     return receiveWebhook(this.#context, PARTS.recordTypes, { railName, headers, body });
   }
 
   override async alarm(): Promise<void> {
+    this.#context.subrequests.renew();
     // With the wrong secret nothing can run. Opening with the right one sets the alarm again.
     if (this.#context.keyring.isLocked) return;
     expireLapsedIntents(this.#context);

@@ -28,11 +28,12 @@ import { BACK_PATH, showWithValues } from "./parts/attempts.ts";
 import { showRefusal } from "./parts/render.tsx";
 import { signedInOperator } from "./parts/session.ts";
 import { payPages } from "./pay.tsx";
-import { payeePages } from "./payees/index.ts";
+import { payeePages, remittancePages } from "./payees/index.ts";
 import { paymentPages } from "./payments/index.ts";
 import { policyPages } from "./policy.tsx";
 import { railPages } from "./rail.tsx";
 import { requestPages } from "./requests/index.ts";
+import { returnPages } from "./return.tsx";
 import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
@@ -90,7 +91,9 @@ export const pageRoutes = new Hono<App>()
   .route("/", signInPages)
   .route("/", enrolPages)
   .route("/", payPages)
+  .route("/", returnPages)
   .route("/", publicInvoicePages)
+  .route("/", remittancePages)
   .route("/", mandatePages)
   .route("/", consentPages);
 

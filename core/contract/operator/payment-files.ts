@@ -120,7 +120,8 @@ export const paymentFileActions = {
   },
   match_payout: {
     route: "POST /bank-lines/:line_id/payout",
-    description: "Says that a debit is this payout by file, or that a credit is its return.",
+    description:
+      "Says that a debit is this payout by file, with the rest of its file if it is their total, or that a credit is its return.",
     authority: "act",
     input: oneLine.extend({ intent_id: id }),
     output: intentResult,

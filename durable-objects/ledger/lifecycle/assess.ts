@@ -51,11 +51,17 @@ function assessAct(context: Lifecycle, kind: ActKind, proposal: Proposal): Asses
   const { input, facts } = proposal;
   const draft = draftOf(context, kind, proposal);
   if (draft instanceof Refusal) return draft;
-  const { digests, hasBounced, ...found } = findDuplicates(context, proposal.kind, draft, kind.duplicateWindowMs);
+  const { digests, hasBounced, ...found } = findDuplicates(
+    context,
+    proposal.kind,
+    draft,
+    kind.duplicateWindowMs,
+    input,
+  );
   const duplicates = found.duplicates.filter(
     ({ id, batchId, state }) => state === "failed" || !input.followsIds?.includes(batchId ?? id),
   );
-  const repeat = input.isRepeatJudged ? undefined : refuseIfDuplicate(duplicates, input.not_duplicate_of);
+  const repeat = input.isRepeatJudged ? undefined : refuseIfDuplicate(duplicates, input.not_duplicate_of, draft);
   const refusal = repeat ?? kind.check?.(context, draft.terms, facts);
   if (refusal) return refusal;
 

@@ -7,7 +7,7 @@ import m0004 from './0004_movements.sql';
 import m0005 from './0005_invoices.sql';
 import m0006 from './0006_paying.sql';
 import m0007 from './0007_paystack.sql';
-import m0008 from './0008_collections.sql';
+import m0008 from './0008_bills.sql';
 
   export default {
     journal,

@@ -35,7 +35,7 @@ const Standing: FC<{ payment: PaymentDetail }> = ({
 const Facts: FC<{ visit: Visit; payment: PaymentDetail }> = ({ visit, payment }) => (
   <>
     <dl class="card">
-      <Fact label="Paid by" value={payment.payer && describePayer(payment.payer)} />
+      <Fact label="Paid from" value={payment.payer && describePayer(payment.payer)} />
       <Fact label="Paid" value={payment.paid_at && timeOf(payment.paid_at)} />
       <Fact label="Link lasts until" value={payment.link_expires_at && timeOf(payment.link_expires_at)} />
       <Fact label="Through" value={RAIL_LABELS[payment.rail as RailName]} />

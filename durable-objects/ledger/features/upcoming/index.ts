@@ -18,7 +18,7 @@ import {
   stopRepeat,
 } from "./repeats.ts";
 
-export { refusedRepeatCount } from "./repeats.ts";
+export { isTurnOfRepeat, refusedRepeatCount } from "./repeats.ts";
 
 const MOST_SHOWN_OF_A_DAY = 25;
 
