@@ -2,8 +2,9 @@ export const FIXED_SEEDS = 40;
 /** Any change to the product reshuffles every seed, so the set goes on, up to here, while a rare event is missing. */
 export const MOST_SEEDS = 120;
 
-/** These are weeks of dates, repeats and files. The others are a few busy days. */
+/** These are weeks of dates, repeats and files, and of debit orders. The others are a few busy days. */
 export const isPayingSeed = (seed: number) => seed % 5 === 0;
+export const isCollectingSeed = (seed: number) => seed % 10 === 3;
 
 const SENT_KINDS = [
   "create_payment",
@@ -55,9 +56,19 @@ const IN_PAYING_SEEDS = [
   "withdrawal overruled by a statement",
 ];
 
+const IN_COLLECTING_SEEDS = [
+  ...["on its day", "later"].map((when) => `collection tried again ${when}`),
+  ...["downloaded", "sent"].map((deed) => `collection file ${deed} again`),
+  "amendment took effect",
+  "books agreed with the collections",
+  "collection withdrawn",
+  "reply fitted two runs",
+];
+
 /** A set of seeds that never reaches one of these has not tested it, and fails. Names with underscores are the chain's. */
 export const MUST_HAPPEN = [
   ...IN_PAYING_SEEDS,
+  ...IN_COLLECTING_SEEDS,
   ...[...SENT_KINDS, "add_payee", "create_payout_batch"].map((kind) => `${kind} executed`),
   ...SENT_KINDS.map((kind) => `abort while sending ${kind}`),
   ...REFUSALS.map((code) => `refused ${code}`),

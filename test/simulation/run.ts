@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { problemInExport } from "../workerd/support/verification.ts";
-import { isPayingSeed } from "./coverage.ts";
+import { COLLECTING_STORY, collectForWeeks } from "./collecting/story.ts";
+import { isCollectingSeed, isPayingSeed } from "./coverage.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
 import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
@@ -20,12 +21,12 @@ const TIME_TO_SETTLE_MS = 6 * DAY;
 
 export async function runSeed(seed: number, storage: DurableObjectStorage, isTraced: boolean) {
   const trace: string[] = [];
-  const story = isPayingSeed(seed) ? PAYING_STORY : undefined;
+  const { story, parts } = plotOf(seed);
   const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()), story);
   const business = new Business(world);
   let failure: string | undefined;
   try {
-    for (const part of story ? [payForWeeks] : [open, trade, windDown]) await part(business);
+    for (const part of parts) await part(business);
     await checkExport(world);
   } catch (error) {
     failure = error instanceof Violation ? error.message : String((error as Error).stack);
@@ -36,6 +37,13 @@ export async function runSeed(seed: number, storage: DurableObjectStorage, isTra
     .digest("hex")
     .slice(0, 16);
   return { seed, steps, counts, fingerprint, failure, trace };
+}
+
+function plotOf(seed: number) {
+  if (isPayingSeed(seed)) return { story: PAYING_STORY, parts: [payForWeeks] };
+  return isCollectingSeed(seed)
+    ? { story: COLLECTING_STORY, parts: [collectForWeeks] }
+    : { parts: [open, trade, windDown] };
 }
 
 async function open(business: Business) {

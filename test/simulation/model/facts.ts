@@ -173,6 +173,8 @@ export function isOvertaken({ payees, retiredAccounts }: Facts, payee: Payee | u
 }
 
 const PROMISES = {
+  period: "Once for each period",
+  terms: "Within the terms",
   once: "Nothing happens twice",
   approved: "Nothing happens unapproved",
   limits: "Limits hold",

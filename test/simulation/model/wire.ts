@@ -8,6 +8,7 @@ const KINDS: Record<string, string> = {
   clientDisbursementCreate: "create_payout",
   clientCancelDisbursement: "cancel_payout",
   paymentConsentRequestCreate: "create_debicheck_mandate",
+  paymentConsentRequestAmend: "amend_mandate",
   paymentConsentRequestCancel: "cancel_mandate",
   paymentConsentRequestRevoke: "cancel_mandate",
 };
@@ -53,6 +54,7 @@ export function checkWrite(facts: Facts, { kind, variables, nonce, intent }: Wri
     initiate_refund: [input?.paymentRequestId, intent.subjectId],
     create_payout: [input?.bankBeneficiary?.accountNumber, facts.payees.get(intent.subjectId ?? "")?.account],
     create_debicheck_mandate: [details?.payerBank.accountNumber, CUSTOMER.account_number],
+    amend_mandate: [input?.consentRequestId, intent.subjectId],
     cancel_mandate: [variables.id, intent.subjectId],
   }[kind] as unknown[];
   const isAsAsked =
