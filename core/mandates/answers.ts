@@ -47,8 +47,10 @@ export function hasUsedNonce(answers: Answers): boolean {
   return Object.keys(answers).some((said) => said !== "rejected");
 }
 
-/** Undefined unless the customer's bank turned it down, or took it back. */
-export function banksReason({ unpaid, failed, disputed }: Answers): string | undefined {
+/** Undefined unless the customer's bank surely turned it down, or took it back. */
+export function banksReason(answers: Answers): string | undefined {
+  const { unpaid, failed, disputed } = answers;
+  if (standingBy(answers).status === "unknown") return undefined;
   return disputed === undefined ? (unpaid ?? failed) : "DISPUTED";
 }
 

@@ -2,7 +2,7 @@ import type { SandboxRail } from "../../../durable-objects/sandbox-rail/sandbox-
 import { insist, type Json } from "../model/facts.ts";
 import { Office } from "../paying/office.ts";
 import type { Business } from "../workload/business.ts";
-import type { CollectingModel, Line } from "./model.ts";
+import type { CollectingModel } from "./model.ts";
 
 export interface Answered {
   runId: string;
@@ -20,10 +20,6 @@ export class Desk {
   readonly answers: Answered[] = [];
   /** By mandate: each set of terms that its customer has agreed to. */
   readonly agreed = new Map<string, Set<string>>();
-  /** Lines of which the Ledger has been told that Stitch had them before. */
-  readonly duplicates = new Set<Line>();
-  /** Those of them that a person then said were never collected. Only that word stood in the way of a retry. */
-  readonly onWord = new Set<Line>();
 
   constructor(readonly business: Business) {
     this.office = new Office(business);
@@ -83,9 +79,6 @@ export class Desk {
     }
     if (!draft.ready) return void (import_id && (await office.operate("discard_import", { import_id })));
     await office.must("confirm_import", { import_id });
-    for (const line of this.linesOf(runId))
-      if (text.split("\n").some((row) => row.includes(line.member.id) && row.includes("DUPLICATE")))
-        this.duplicates.add(line);
   }
 
   /** The Ledger may lag behind what a customer has agreed to, but never lead. */
@@ -94,7 +87,7 @@ export class Desk {
       [instalment_zar, maximum_zar, collection_day].join();
     for (const { mandate_id, terms } of (await this.atRail((rail) => rail.state())).mandates)
       this.agreed.set(mandate_id, (this.agreed.get(mandate_id) ?? new Set<string>()).add(named(terms)));
-    for (const { id, terms } of this.model.members.values())
+    for (const { mandate_id: id, ...terms } of (await this.office.call("list_mandates", {})).items)
       insist(
         "terms",
         this.agreed.get(id)?.has(named(terms)),

@@ -105,7 +105,9 @@ export class CollectingModel extends Model {
     insist("terms", day - today >= NOTICE_DAYS, "it has too little notice", line);
 
     const retried = this.#retried.get(runId);
-    const earlier = lines.findLast((each) => (retried ? each.runId === retried : Number(each.dueDay) < day));
+    const earlier = lines
+      .toSorted((a, b) => Number(a.dueDay) - Number(b.dueDay))
+      .findLast((each) => (retried ? each.runId === retried : Number(each.dueDay) < day));
     const dueDay = !retried && isDue(terms, day) ? day : earlier?.dueDay;
     insist("terms", dueDay !== undefined, "it is neither on its mandate's day nor a retry", line);
     const tries = lines.filter((each) => periodsBetween(terms, Number(each.dueDay), dueDay) < 1);

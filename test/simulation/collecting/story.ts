@@ -82,11 +82,8 @@ async function proposeRun(desk: Desk, isRaced: boolean) {
 
 /** Without asking Stitch, and so often falsely. */
 async function withdraw(desk: Desk, runId: string) {
-  await desk.office.operate("withdraw_collections", { intent_id: runId });
-  for (const line of desk.linesOf(runId).filter(({ state }) => state === "failed")) {
-    desk.model.count("collection withdrawn");
-    if (desk.duplicates.has(line)) desk.onWord.add(line);
-  }
+  const { status } = await desk.office.operate("withdraw_collections", { intent_id: runId });
+  if (status === "ok") desk.model.count("collection withdrawn");
 }
 
 function amend(desk: Desk) {
@@ -173,14 +170,12 @@ export async function collectForWeeks(business: Business) {
 }
 
 /** By what the bank did, whatever the Ledger had heard. */
-function checkOnceEach({ model, onWord }: Desk, held: Line[]) {
+function checkOnceEach(held: Line[]) {
   for (const [index, line] of held.entries()) {
     const { member, dueDay = 0 } = line;
     const isInPeriod = (other: Line) =>
       other.member === member && periodsBetween(member.terms, Number(other.dueDay), dueDay) < 1;
-    if (!held.slice(0, index).some(isInPeriod)) continue;
-    insist("period", [...onWord].some(isInPeriod), "the bank collected it twice for one period", line);
-    model.count("collected twice on a person's word");
+    insist("period", !held.slice(0, index).some(isInPeriod), "the bank collected it twice for one period", line);
   }
 }
 
@@ -196,7 +191,7 @@ async function close(desk: Desk, firstDay: number) {
   const held: Line[] = collections
     .filter(({ state }: Json) => state === "success")
     .map(({ collection_id }: Json) => model.byCode.get(collection_id));
-  checkOnceEach(desk, held);
+  checkOnceEach(held);
 
   for (const line of model.byCode.values())
     insist("shown", (line.status === "completed") === held.includes(line), `it shows as ${line.status}`, line);

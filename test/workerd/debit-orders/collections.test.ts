@@ -305,6 +305,15 @@ describe("a retry", () => {
     expect([await outcomes(agent), await notices()]).toMatchObject([["paid", "unknown"], [{ why: "overruled" }]]);
   });
 
+  test("does not take a duplicate, even once a person has withdrawn it", async () => {
+    const { agent } = await gym(1);
+    const { id, text } = await filed(run(agent));
+    await toStitch(text);
+    await addResults((await toStitch(text)).reply);
+    await api("POST", `/intents/${id}/withdraw`);
+    expect((await run(agent, "2080-04-01", { retry_of: id })).message).toContain("no OUTPUT has shown as failed");
+  });
+
   test("of what a person withdrew is dropped if a result shows it after all", async () => {
     const { agent } = await gym(2);
     const first = await filed(run(agent));

@@ -37,6 +37,11 @@ test("a file's members are asked under one approval, and their labels are encryp
   ]);
 });
 
+test("a title and a total do not get in the way", async () => {
+  const file = `Members\n${membersFile(memberRow(1), memberRow(2))}\nTotal,,,,,900,`;
+  expect(await upload("mandates", file)).toMatchObject({ ready: true, summary: "2 mandates" });
+});
+
 test("a list that is rejected leaves no label behind", async () => {
   const { intent_id } = await confirm(await upload("mandates", membersFile(memberRow(1))));
   expect(await sql("select id from parties")).toHaveLength(1);

@@ -144,8 +144,8 @@ export async function askToWithdraw(c: RequestContext, intent_id: string): Promi
     title: "Did Stitch never collect these?",
     section: SECTION,
     consequences: [
-      `${describe(run.unanswered)}, will count as failed, and can be tried again.`,
-      "Ask Stitch first. If one was collected after all, a retry can take that customer's money twice.",
+      `${describe(run.unanswered)}, will count as failed.`,
+      "Ask Stitch first. Those that it has never answered can be tried again, and it should refuse any that it had after all.",
     ],
     yes: "They were never collected",
     back: collectionRunPath(intent_id),

@@ -19,7 +19,7 @@ import { mandatesOf } from "../rail.ts";
 import { loadMandate } from "../store.ts";
 import { refuseToCollect } from "./collect.ts";
 import { watchForResults } from "./overdue.ts";
-import { earliestCollection, refuseIfOverMonth, triesFor } from "./rules.ts";
+import { earliestCollection, refuseIfOverMonth, spentNonces, triesFor } from "./rules.ts";
 import { type Collection, collectionsOfRun, updateCollection } from "./store.ts";
 
 // A run has one file. Every download gives the same bytes, so Stitch sees the same nonces on the same lines.
@@ -28,17 +28,17 @@ const AGAIN = "This was downloaded before. It is the same file, and Stitch refus
 const CODE_LETTERS = 12;
 
 /**
- * A nonce stands for a mandate's period, and changes only once Stitch has shown that it holds the last. So a retry of
- * what only seemed to fail is refused there, and so is the same period from a restored Ledger.
+ * A nonce stands for a mandate's period, and changes only once the bank has turned the last one down. So Stitch
+ * refuses a retry of what only seemed to fail, and the same period again from a restored Ledger.
  */
 function nonceFor(context: Lifecycle, { mandateId, terms }: Collection): string {
   const mandate = loadMandate(context, mandateId);
   const tries = triesFor(context, mandate, terms.dueDate);
-  const used = new Set(tries.filter(({ answers }) => hasUsedNonce(answers)).map(({ nonce }) => nonce));
+  const spent = spentNonces(tries);
   const period = periodNumber(mandate.terms.frequency, terms.dueDate);
   return (
-    tries.findLast(({ nonce }) => nonce !== null && !used.has(nonce))?.nonce ??
-    context.keyring.shortDigest("nonce", `collection ${mandateId} ${period} ${used.size}`)
+    tries.findLast(({ nonce }) => nonce !== null && !spent.has(nonce))?.nonce ??
+    context.keyring.shortDigest("nonce", `collection ${mandateId} ${period} ${spent.size}`)
   );
 }
 

@@ -1,5 +1,5 @@
 import { and, eq, gt } from "drizzle-orm";
-import { banksReason, mayPassWithTime } from "../../../../../core/mandates/answers.ts";
+import { banksReason, hasUsedNonce, mayPassWithTime } from "../../../../../core/mandates/answers.ts";
 import { aPeriodAfter, isCollectionDay, shareAPeriod } from "../../../../../core/mandates/due-dates.ts";
 import { displayDate, sastDay } from "../../../../../core/values/calendar.ts";
 import { addDays, addMonths, later } from "../../../../../core/values/days.ts";
@@ -42,6 +42,11 @@ export function triesFor(context: Lifecycle, mandate: Mandate, dueDate: string):
   );
 }
 
+/** Those under which the bank has surely collected nothing. No person's word adds to them. */
+export function spentNonces(tries: Collection[]): Set<string | null> {
+  return new Set(tries.filter(({ answers }) => banksReason(answers) !== undefined).map(({ nonce }) => nonce));
+}
+
 function whyNotAgain(context: Lifecycle, tries: Collection[], date: string): string | undefined {
   const standing = tries.find((each) => !hasSurelyFailed(each));
   if (standing) {
@@ -49,6 +54,9 @@ function whyNotAgain(context: Lifecycle, tries: Collection[], date: string): str
     const is = status === "completed" ? "was collected" : status ? "may be collected" : "is in a run that waits";
     return `${is} for this period, on ${displayDate(standing.date)}`;
   }
+  const spent = spentNonces(tries);
+  if (tries.some(({ answers, nonce }) => hasUsedNonce(answers) && !spent.has(nonce)))
+    return "has a line at Stitch for this period, which no OUTPUT has shown as failed";
   const atBank = tries.filter(({ answers }) => banksReason(answers) !== undefined);
   const lasting = atBank.map(({ answers }) => banksReason(answers) ?? "").find((reason) => !mayPassWithTime(reason));
   if (lasting !== undefined) return `failed for a reason that needs the customer (${lasting || "none was given"})`;
