@@ -56,7 +56,7 @@ export class Operator {
     if (operation === "create_invoices") return isWantedBilling(preview, this.task.wants);
     // The page tells an attempt that failed from one that was made.
     const repeats = (preview.possible_duplicates ?? []).filter(({ state }) => state !== "failed").length;
-    const effect = previewedEffect(operation, preview);
+    const effect = previewedEffect(toolOf(operation), preview);
     return this.task.wants.some((wanted) => fulfils(effect, wanted) && repeats <= (wanted.isRepeat ? 1 : 0));
   }
 

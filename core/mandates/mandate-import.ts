@@ -155,7 +155,10 @@ export const mandateImport: ImportKind<MandateField, NewMandate> = {
         return cents === undefined ? undefined : signedRands(cents);
       };
       const [name, instalment_zar] = [nameOf(row), rands("instalment_zar")];
-      if (instalment_zar === "0.00") return void row.leaveOut("The amount is zero.");
+      if (instalment_zar === "0.00") {
+        row.leaveOut("The amount is zero.");
+        return undefined;
+      }
       askIfActive(row);
       const given = {
         name,

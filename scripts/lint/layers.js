@@ -31,6 +31,14 @@ const LAYERS = {
   "durable-objects": ["ledger", "market-feed", "sandbox-rail", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],
+  "durable-objects/ledger/features/mandates": [
+    "collections",
+    "groups.ts",
+    "all-matches.ts",
+    "rail.ts",
+    "store.ts",
+    "schema.ts",
+  ],
   gateway: ["library", "compact", "mcp", "words.ts"],
   "gateway/library": ["openapi", "api"],
   "durable-objects/ledger/features/payouts": [

@@ -77,8 +77,8 @@ export class Desk {
       model.count("reply fitted two runs");
       draft = await office.operate("answer_import", { import_id, answers: [{ id: questions[0].id, value: runId }] });
     }
-    if (!draft.ready) return void (import_id && (await office.operate("discard_import", { import_id })));
-    await office.must("confirm_import", { import_id });
+    if (!draft.ready) await office.operate("discard_import", { import_id });
+    else await office.must("confirm_import", { import_id });
   }
 
   /** The Ledger may lag behind what a customer has agreed to, but never lead. */

@@ -66,9 +66,8 @@ async function takeFurther(desk: Desk, runId: string) {
   for (const answer of desk.answers.slice(-2).toReversed()) if (random.chance(0.5)) await desk.addResults(answer);
 }
 
-async function proposeRun(desk: Desk, isRaced: boolean) {
+async function proposeRun(desk: Desk, isRaced: boolean, input = someRun(desk)) {
   const { business, office } = desk;
-  const input = someRun(desk);
   const rival = isRaced && desk.withKey(input);
   if (rival)
     business.soon("agent call: a rival run", () => business.call(business.someAgent(), "create_collection_run", rival));
@@ -84,6 +83,14 @@ async function proposeRun(desk: Desk, isRaced: boolean) {
 async function withdraw(desk: Desk, runId: string) {
   const { status } = await desk.office.operate("withdraw_collections", { intent_id: runId });
   if (status === "ok") desk.model.count("collection withdrawn");
+}
+
+/** Stitch has the file, and before any result is added a person says that it never did, and tries again. */
+async function doubtThenRetry(desk: Desk, runId: string) {
+  const day = desk.linesOf(runId)[0]?.day ?? 0;
+  await desk.send(runId);
+  await withdraw(desk, runId);
+  await proposeRun(desk, false, { collection_date: dateOf(Math.max(day, desk.office.today + 3)), retry_of: runId });
 }
 
 function amend(desk: Desk) {
@@ -106,7 +113,8 @@ const MOVES: [number, (desk: Desk) => Promise<unknown>][] = [
   [3, (desk) => proposeRun(desk, true)],
   [4, withSome((desk) => recent(desk, desk.runIds), takeFurther)],
   [3, withSome(someFile, (desk, runId) => desk.send(runId))],
-  [2, withSome(someFile, withdraw)],
+  [1, withSome(someFile, withdraw)],
+  [3, withSome((desk) => [...desk.files.keys()].at(-1), doubtThenRetry)],
   [
     8,
     withSome(

@@ -27,7 +27,7 @@ export interface Importer<Field extends string = string, Value extends object = 
   kind: ImportKind<Field, Value> | OwnFormat<Value>;
   defaultName: string;
   /** Reads in its place any file that is in one of that one's layouts. */
-  forItsLayouts?: Importer;
+  forItsLayouts?: Importer & { kind: ImportKind<string, object> };
   /** Brings up to date what `judge` goes by, when a file is first read. */
   prepare?(context: Lifecycle, reviewed: Review<Value>): Promise<void>;
   judge(context: Lifecycle, reviewed: Review<Value>, answers: Record<string, string>): Judgement;

@@ -4,10 +4,9 @@ import { counted } from "../../../../core/values/text.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Claims } from "../../access/claims.ts";
 import type { Caller } from "../../kernel/services.ts";
-import { noteOwnRecord } from "../../lifecycle/own-records.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { findIntent, loadIntent } from "../../lifecycle/store.ts";
-import { moveIntent } from "../../lifecycle/transitions.ts";
+import { findIntent } from "../../lifecycle/store.ts";
+import { withdrawFromFile } from "../../lifecycle/withdrawal.ts";
 import { type Filed, filedUnder, isOpen } from "./store.ts";
 
 type Input = ActionInput<"withdraw_payouts">;
@@ -43,16 +42,7 @@ export function withdrawPayouts(context: Lifecycle, caller: Caller, input: Input
   return context.transact(() => {
     const payouts = withdrawable(context, caller, input);
     if (payouts instanceof Refusal) return payouts;
-    const event = {
-      type: "intent_failed",
-      actor: caller.actor,
-      signed_seq: caller.signedSeq,
-      detail: WITHDRAWN,
-    } as const;
-    for (const { record, intent } of payouts) {
-      noteOwnRecord(context, record, { status: "cancelled" });
-      moveIntent(context, loadIntent(context, intent.id), { state: "failed", executedAtMs: null, result: null }, event);
-    }
+    for (const { intent } of payouts) withdrawFromFile(context, caller, intent, WITHDRAWN);
     return {};
   });
 }

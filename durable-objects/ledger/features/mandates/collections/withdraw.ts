@@ -3,11 +3,8 @@ import { counted } from "../../../../../core/values/text.ts";
 import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
 import type { Claims } from "../../../access/claims.ts";
 import type { Caller } from "../../../kernel/services.ts";
-import { noteOwnRecord } from "../../../lifecycle/own-records.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
-import { loadIntent } from "../../../lifecycle/store.ts";
-import { moveIntent } from "../../../lifecycle/transitions.ts";
-import { recordOf } from "../../../records/store.ts";
+import { withdrawFromFile } from "../../../lifecycle/withdrawal.ts";
 import { type Collection, collectionOf, collectionsOfRun, statusOf } from "./store.ts";
 
 type Input = { intent_id: string };
@@ -39,17 +36,7 @@ export function claimsOfWithdrawal(context: Lifecycle, _: Caller, { intent_id }:
 export function withdrawCollections(context: Lifecycle, caller: Caller, input: Input): Record<string, never> | Refusal {
   return context.transact(() => {
     const lines = unknownIn(context, input.intent_id);
-    const event = {
-      type: "intent_failed",
-      actor: caller.actor,
-      signed_seq: caller.signedSeq,
-      detail: WITHDRAWN,
-    } as const;
-    for (const { intent } of lines) {
-      const record = recordOf(context, intent);
-      if (record) noteOwnRecord(context, record, { status: "cancelled" });
-      moveIntent(context, loadIntent(context, intent.id), { state: "failed", executedAtMs: null, result: null }, event);
-    }
+    for (const { intent } of lines) withdrawFromFile(context, caller, intent, WITHDRAWN);
     return lines.length > 0 ? {} : noneUnknown();
   });
 }
