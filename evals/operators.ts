@@ -1,6 +1,6 @@
 import { type OperatorClient, Refused } from "../cli/client/operator-client.ts";
 import { toCents } from "../core/values/money.ts";
-import type { IntentResult, Preview } from "../core/vocabulary/intent.ts";
+import { type IntentResult, type Preview, toolOf } from "../core/vocabulary/intent.ts";
 import { type Effect, fulfils, previewedEffect } from "./effects.ts";
 import type { Task } from "./task.ts";
 

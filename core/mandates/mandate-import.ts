@@ -26,7 +26,6 @@ const FIELDS = {
     headings: oneOfHeadings(`${WHO}(?:full)?(?:name)?|(?:full|first)?names?|naam|${ACCOUNT}(?:holder(?:name)?|name)`),
     hints: /name|naam|holder/,
     looks: (text) => /\p{L}{3}/u.test(text) && !/@|\d{3}/.test(text) && !findBank(text),
-    isRequired: true,
   },
   surname: { label: "surname", headings: oneOfHeadings("surname|lastname|van"), looks: never },
   label: { label: "label", headings: oneOfHeadings(`(?:${WHO})?label|nickname|knownas`), looks: never },

@@ -5,7 +5,7 @@ import type { Outcome, View } from "./server.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const MOST_OUTPUT_FIELDS = 3;
+const MOST_OUTPUT_FIELDS = 2;
 
 // Building JSON Schema is the dearest part of a request, so each tool is built once.
 const built = new WeakMap<Operation, Tool>();

@@ -106,8 +106,8 @@ test("the Rail page's own buttons pay a link and authorise a mandate", async () 
   await agent.carryOut(agent.link());
   await agent.carryOut(agent.mandate());
   const html = await (await get("/sandbox/rail", cookie)).text();
-  for (const [, path = ""] of html.matchAll(/action="(\/sandbox\/rail\/(?:pay|mandates)\?[^"]*)"/g)) {
-    expect((await post(path.replaceAll("&amp;", "&"), { cookie })).status).toBe(303);
+  for (const [, path = ""] of html.matchAll(/action="(\/sandbox\/rail\/(?:pay|mandates)\?[^"&]*)"/g)) {
+    expect((await post(path, { cookie })).status).toBe(303);
   }
   expect(await rail()).toMatchObject({ payments: [{ state: "completed" }], mandates: [{ state: "granted" }] });
 });

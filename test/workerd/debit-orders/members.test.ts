@@ -116,7 +116,9 @@ test("a customer's stop is in the inbox, and the owner's own ending is not", asy
   await agent.carryOut(agent.call("cancel_mandate", { idempotency_key: "end", mandate_id: ids[0] }));
   await advance(MINUTE_MS);
   expect(await notices()).toEqual([]);
-  await api("POST", `/rail/mandates/${ids[1]}/stop`);
+  await (
+    await sandboxOperator()
+  ).post(`/sandbox/rail/mandates?mandate_id=${encodeURIComponent(ids[1] ?? "")}&answer=stop`, {});
   await advance(MINUTE_MS);
   expect(await notices()).toMatchObject([{ why: "stopped", count: 1 }]);
 });
