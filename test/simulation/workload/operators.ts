@@ -39,7 +39,7 @@ export function somePolicies(business: Business): Json[] {
         monthly_zar: random.pick(["15000.00", "40000.00", "100000.00"]),
       },
     },
-    { money_in: { per_payment_zar: random.pick(["800.00", "100000.00"]) } },
+    { money_in: { per_payment_zar: random.pick(["800.00", "100000.00"]), collections_monthly_zar: "250000.00" } },
     { standing_approvals: standing },
     { two_approvers_above_zar: random.pick(["400.00", "2000.00", "50000.00"]) },
     { cooling_off_hours: random.pick([0, 0, 0, 1, 24, 48]) },
