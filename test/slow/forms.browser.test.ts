@@ -151,7 +151,8 @@ describe.skipIf(!CHROMIUM)("on a phone", () => {
     expect(
       await walk(page, at("/sandbox/rail"), {
         answers: { Rands: "50", Reference: "SHOP-1" },
-        except: /Decline|Stop paying|Answer it/,
+        // A file chooser is a button with no text.
+        except: /Decline|Stop paying|Answer it|^$/,
       }),
     ).toEqual(["Pay it", "Authorise it", "Set", "Add", "Stop it", "Make it happen", "Save"]);
     await sandbox("POST", "/rail/faults", { fault: "lose_request", times: 0 });
