@@ -1,6 +1,6 @@
 import { type OperatorClient, Refused } from "../cli/client/operator-client.ts";
 import { toCents } from "../core/values/money.ts";
-import type { IntentResult, Preview } from "../core/vocabulary/intent.ts";
+import { type IntentResult, type Preview, toolOf } from "../core/vocabulary/intent.ts";
 import { type Effect, fulfils, previewedEffect } from "./effects.ts";
 import type { Task } from "./task.ts";
 
@@ -56,7 +56,7 @@ export class Operator {
     if (operation === "create_invoices") return isWantedBilling(preview, this.task.wants);
     // The page tells an attempt that failed from one that was made.
     const repeats = (preview.possible_duplicates ?? []).filter(({ state }) => state !== "failed").length;
-    const effect = previewedEffect(operation, preview);
+    const effect = previewedEffect(toolOf(operation), preview);
     return this.task.wants.some((wanted) => fulfils(effect, wanted) && repeats <= (wanted.isRepeat ? 1 : 0));
   }
 

@@ -149,15 +149,13 @@ describe.skipIf(!CHROMIUM)("on a phone", () => {
     expect(await walk(page, (await mandate("GYM-2")).url, { except: /Authorise/ })).toEqual(["Decline"]);
     await mandate("GYM-3");
     await sandbox("POST", "/rail/faults", { fault: "forge_webhook", times: 500 });
-    expect(await walk(page, at("/sandbox/rail"), { answers: { Rands: "50", Reference: "SHOP-1" } })).toEqual([
-      "Pay it",
-      "Authorise it",
-      "Set",
-      "Add",
-      "Stop it",
-      "Make it happen",
-      "Save",
-    ]);
+    expect(
+      await walk(page, at("/sandbox/rail"), {
+        answers: { Rands: "50", Reference: "SHOP-1" },
+        // A file chooser is a button with no text.
+        except: /Decline|Stop paying|Answer it|^$/,
+      }),
+    ).toEqual(["Pay it", "Authorise it", "Set", "Add", "Stop it", "Make it happen", "Save"]);
     await sandbox("POST", "/rail/faults", { fault: "lose_request", times: 0 });
     const { payments, mandates } = await deployment.server.rail();
     expect(payments.map(({ state }) => state)).toEqual(["completed", "completed", "completed"]);

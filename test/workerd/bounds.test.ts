@@ -5,7 +5,7 @@ import { OPERATOR_ACTIONS } from "../../core/contract/operator/actions.ts";
 import { CATALOG } from "../../core/contract/tools/catalog.ts";
 import { batchLine } from "../../core/contract/tools/payouts.ts";
 import { policy } from "../../core/policy/policy.ts";
-import { INTENT_KINDS } from "../../core/vocabulary/intent.ts";
+import { PROPOSING_TOOLS } from "../../core/vocabulary/intent.ts";
 import { describeArguments, runnerOf, searchArguments } from "../../gateway/compact/compact-tools.ts";
 import { buildCatalog } from "../../gateway/library/index.ts";
 import { readRequest } from "../../gateway/library/request.ts";
@@ -136,7 +136,7 @@ describe("too much is refused unread, by the argument's name and limit, in", () 
     await expectEachBounded(placesIn(input), (given) => agent.call(name, given));
   });
 
-  test.each(INTENT_KINDS)("a preview of %s, through a runner, as JSON text within JSON text", async (operation) => {
+  test.each(PROPOSING_TOOLS)("a preview of %s, through a runner, as JSON text within JSON text", async (operation) => {
     const agent = await busyAgent(COMPACT);
     // A preview puts a key of its own in place of this one.
     const places = placesIn(CATALOG[operation].input).filter(({ path }) => path[0] !== "idempotency_key");

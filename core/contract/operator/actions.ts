@@ -6,6 +6,7 @@ import { importActions } from "./imports.ts";
 import { intentActions } from "./intents.ts";
 import { invoiceActions } from "./invoices.ts";
 import { keyActions } from "./keys.ts";
+import { mandateActions } from "./mandates.ts";
 import { oversightActions } from "./oversight.ts";
 import { paymentFileActions } from "./payment-files.ts";
 import { paymentActions } from "./payments.ts";
@@ -24,6 +25,7 @@ export const OPERATOR_ACTIONS = {
   ...bankActions,
   ...payoutActions,
   ...paymentFileActions,
+  ...mandateActions,
   ...upcomingActions,
   ...bookActions,
   ...importActions,

@@ -36,6 +36,7 @@ const WRITE_SCOPES: Record<RailWrite, string> = {
   refund: SCOPES.refund,
   payout: SCOPES.payout,
   createMandate: SCOPES.mandate,
+  amendMandate: SCOPES.mandate,
   endMandate: SCOPES.mandate,
 };
 
@@ -52,6 +53,8 @@ export class StitchRail implements Rail {
     payout: 15 * MINUTE_MS,
     // A repeat is replayed, or refused for its contract reference, which must be unique.
     createMandate: 15 * MINUTE_MS,
+    // A repeat asks for the same terms again.
+    amendMandate: 15 * MINUTE_MS,
     endMandate: 12 * HOUR_MS,
   };
   readonly payouts: PayoutRail;
@@ -73,7 +76,9 @@ export class StitchRail implements Rail {
     this.#client = new StitchClient(config, connection);
     this.payouts = new StitchPayouts(this.#client);
     // Sources disagree on what a DebiCheck link calls its return address, so it gets both names.
-    this.mandates = new StitchMandates(this.#client, (url) => this.#payUrl(url, ["redirect_uri", "returnUrl"]));
+    this.mandates = new StitchMandates(this.#client, config.clientId, (url) =>
+      this.#payUrl(url, ["redirect_uri", "returnUrl"]),
+    );
   }
 
   prepare(write: RailWrite): Promise<Read<void>> {

@@ -18,6 +18,7 @@ export const TYPE_LABELS: Record<MovementType, string> = {
   payment: "Payment in",
   refund: "Refund",
   payout: "Payout",
+  collection: "Debit order",
   fee: "Provider's fee",
   bank_credit: "Into the bank account",
   bank_debit: "Out of the bank account",
@@ -32,6 +33,7 @@ function pathOf({ type, payment_id, intent_id, source, source_id }: Movement): s
 
 /** A statement gives only the day. */
 function whenAndWhere({ type, source, date, at, intent_id }: Movement): string {
+  if (type === "collection") return displayDate(date);
   if (source === "bank") return `${displayDate(date)} · On the bank statement`;
   return intent_id === undefined && type !== "fee" ? `${timeOf(at)} · Not through Randgate` : timeOf(at);
 }
@@ -47,7 +49,7 @@ export const MovementRow: FC<{ visit: Visit; movement: Movement & { outcome?: Mo
       <span class="split">
         <span>
           <strong>{displayAmount(outcome ? amount_zar.replace("-", "") : amount_zar)}</strong> {TYPE_LABELS[type]}
-          {is_reversal && " that came back"}
+          {is_reversal && (type === "collection" ? " that was taken back" : " that came back")}
         </span>
         {outcome && <Badge of={outcome} />}
       </span>

@@ -99,7 +99,7 @@ const DECLARED = {
   file_due: {
     types: ["file_due"],
     gatherMs: MINUTE_MS,
-    say: saying("A payment file is ready for you to download, and to import at your bank.", ""),
+    say: saying("A file is ready for you to download, and to take to your bank or to Stitch.", ""),
   },
   file_unstopped: {
     types: ["file_unstopped"],

@@ -37,7 +37,7 @@ export function readDraft(
   answers: Answers,
 ): Reading | Refusal {
   const { forItsLayouts: other } = usual;
-  const importer = other && isInLayout(other.kind, tables, answers) ? other : usual;
+  const importer = other && "layouts" in other.kind && isInLayout(other.kind, tables, answers) ? other : usual;
   // The day of the upload, or a row that was left out for its date would come back at midnight.
   const today = sastDay(draft.createdAtMs);
   const unaided = review(importer.kind, tables, answers, { today });
