@@ -15,7 +15,9 @@ export function requestPath(
     segment(name, pathParams[name] ?? "", styleIn(styles?.pathParams, name)),
   );
   const search = joined(Object.entries(query).map(([name, value]) => pairs(name, value, styleIn(styles?.query, name))));
-  return search === "" ? filled : `${filled}?${search}`;
+  // Specifications tell operations at one address apart with a fragment, which is never sent, or a fixed query.
+  const [address = ""] = filled.split("#", 1);
+  return search === "" ? address : `${address}${address.includes("?") ? "&" : "?"}${search}`;
 }
 
 /** One field of a form, encoded. Without a style, a list repeats its name and an object goes as JSON. */

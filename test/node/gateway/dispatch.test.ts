@@ -185,3 +185,12 @@ test("a redirect is not followed, and a write that gets one, or no answer in tim
 test.each(["http://api.example", "api.example", "https://api.example?key=1"])("%s is no baseUrl", (baseUrl) => {
   expect(() => createDispatch({ baseUrl })).toThrow(/baseUrl must be https/);
 });
+
+test.each([
+  ["/notes#starred", "/v1/notes?page=2"],
+  ["/notes?kind=starred", "/v1/notes?kind=starred&page=2"],
+])("the path %s keeps the caller's query", async (path, url) => {
+  const { run, sent } = await apiWith(`GET ${path}`, { parameters: [{ name: "page", in: "query", schema: TEXT }] });
+  await run({ page: "2" });
+  expect(sent).toMatchObject([{ url }]);
+});
