@@ -3,6 +3,7 @@ import { isRecord, MAX_VALUES, shortName, sizeOfJson } from "../../core/vocabula
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import { wordsOf } from "../words.ts";
 import type { ApiOperation, ApiRequest, JsonSchema } from "./api/api.d.cts";
+import { firstUndeclared } from "./undeclared.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -42,6 +43,7 @@ export function readRequest(operation: ApiOperation, input: unknown): ApiRequest
     refuseUnknown("query", request.query, schemas.query) ??
     refuseUnsafe(request, "", operation.withheldFields.map(lettersOf)) ??
     refuseUnknown("body", request.body, schemas.body) ??
+    refuseUndeclared(operation, request) ??
     refuseInvalid(operation, { ...request, pathParams: typedPath });
   if (refusal) return refusal;
 
@@ -111,6 +113,12 @@ function refuseUnknown(group: string, fields: unknown, schema: JsonSchema | unde
   if (!isRecord(fields) || (schema && schema.additionalProperties !== false)) return undefined;
   const unknown = Object.keys(fields).find((name) => !declares(schema, name));
   return unknown === undefined ? undefined : invalid(`${group}.${shortName(unknown)}`, "is not a known argument");
+}
+
+function refuseUndeclared({ inputSchema }: ApiOperation, request: Fields): Refusal | undefined {
+  const groups = mapPresent(request, (group, value) => (declares(inputSchema, group) ? value : undefined));
+  const path = firstUndeclared(inputSchema, groups);
+  return path && invalid(path.map(shortName).join("."), "is not a known argument");
 }
 
 /** At any depth: a withheld field, or a whole number that parsing has already rounded. */

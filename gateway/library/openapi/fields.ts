@@ -44,6 +44,19 @@ export function inputFields({ parameters, body }: Endpoint): Field[] {
   return [asObject, body?.schema].flatMap((schema) => fieldsIn(schema, () => true));
 }
 
+/** The path's parameters, which may choose an action as well as name a record. */
+export function pathFields({ parameters }: Endpoint): Field[] {
+  return parameters
+    .filter(({ location }) => location === "path")
+    .map(({ name, schema }) => ({
+      name,
+      phrase: phraseOf(name),
+      parent: "",
+      isRequired: true,
+      schema: recordOf(schema),
+    }));
+}
+
 /** A schema's fields, through lists and alternatives, and those inside each field that `shouldEnter`. */
 export function fieldsIn(root: unknown, shouldEnter: (field: Field) => boolean): Field[] {
   const found: Field[] = [];
@@ -57,9 +70,16 @@ export function fieldsIn(root: unknown, shouldEnter: (field: Field) => boolean):
       const isAlways = isRequired && keyword === "allOf";
       queue.push(...listOf(schema[keyword]).map((part) => ({ schema: part, parent, isRequired: isAlways })));
     }
+    const optional = [
+      schema.additionalProperties,
+      schema.then,
+      schema.else,
+      ...listOf(schema.prefixItems),
+      ...Object.values(recordOf(schema.patternProperties)),
+    ];
     queue.push(
       { schema: schema.items, parent, isRequired },
-      { schema: schema.additionalProperties, parent, isRequired: false },
+      ...optional.filter(isRecord).map((part) => ({ schema: part, parent, isRequired: false })),
     );
     for (const [name, inner] of Object.entries(recordOf(schema.properties))) {
       const isNeeded = isRequired && listOf(schema.required).includes(name);

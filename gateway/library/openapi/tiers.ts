@@ -1,6 +1,7 @@
 import type { Tier } from "../../../core/values/access.ts";
-import { listOf, textOf } from "./document.ts";
-import { alternativesOf, type Field, phraseOf } from "./fields.ts";
+import { isForm, isJson } from "../api/media.ts";
+import { type Endpoint, listOf, textOf } from "./document.ts";
+import { alternativesOf, type Field, fieldsIn, pathFields, phraseOf } from "./fields.ts";
 import { find, firstWord, type Meaning, verbPlaces } from "./meaning.ts";
 import * as words from "./vocabulary.ts";
 
@@ -39,9 +40,15 @@ function namesAction(phrase: string): boolean {
 function actsDespiteMethod(meaning: Meaning): boolean {
   const { summary, segments, tail, idParts } = meaning;
   if (!tail.includes(" ") && words.FINAL_VERBS.test(tail)) return true;
+  if ([...meaning.fields, ...pathFields(meaning.endpoint)].some(choosesAction)) return true;
   const leading = (summary === "" ? [tail, ...idParts] : [summary]).map(firstWord);
   if (leading.some((word) => words.READ_VERBS.test(word) || words.LOOKING_VERBS.test(word))) return false;
   return [...verbPlaces(meaning), ...segments.slice(-2).map(firstWord)].some(namesAction) || givesOrder(meaning);
+}
+
+/** Such as `?action=delete`. One that is optional filters a log. */
+function choosesAction({ phrase, isRequired, schema }: Field): boolean {
+  return isRequired && words.ACTION_FIELD.test(phrase) && valuesOf(schema).some(namesAction);
 }
 
 /** "Refund a charge" is an order, where "Refund details" is a thing. */
@@ -126,7 +133,7 @@ function dangerIn(meaning: Meaning, ordinary: Tier | undefined): string | undefi
     find(words.FINAL_VERBS, subject, firstWord(meaning.lead)) ??
     find(words.FINAL_WHEN_VERBS, ...verbs) ??
     find(words.FINAL_PROSE, endpoint.description) ??
-    fields.map(finalChoiceIn).find((choice) => choice !== undefined);
+    [...fields, ...pathFields(endpoint)].map(finalChoiceIn).find((choice) => choice !== undefined);
   if (final) return `it may be impossible to undo ("${final}")`;
 
   const message = ordinary === "create" && !words.UNSENT.test(subject) && find(words.MESSAGES, tail);
@@ -138,8 +145,28 @@ function dangerIn(meaning: Meaning, ordinary: Tier | undefined): string | undefi
   if (control) return `it changes who may do what ("${control}")`;
   const share = routingFields(meaning).find(({ isRequired }) => isRequired);
   if (share) return `it says who gets a share of payments ("${share.name}")`;
+  if (takesAnyFields(endpoint)) return "its input decides what it does (its body declares no fields)";
   const openEnded = find(words.OPEN_ENDED, tail);
   return openEnded && `its input decides what it does ("${openEnded}")`;
+}
+
+/** Nothing can be said of a record, or a list of them, whose fields the specification does not give. */
+function takesAnyFields({ body }: Endpoint): boolean {
+  if (!body || !(isJson(body.contentType) || isForm(body.contentType))) return false;
+  const typed = partsOf(body.schema).filter(({ type }) => type !== undefined);
+  const isOpen = typed.some((part) => [part.type].flat().includes("object") && part.additionalProperties !== false);
+  return (isOpen || typed.length === 0) && fieldsIn(body.schema, () => false).length === 0;
+}
+
+/** A schema's alternatives, and those of its items. */
+function partsOf(schema: unknown): Record<string, unknown>[] {
+  return alternativesOf(schema).flatMap((part) => [part, ...alternativesOf(part.items)]);
+}
+
+/** The values that a schema lists, as phrases. */
+function valuesOf(schema: unknown): string[] {
+  const listed = partsOf(schema).flatMap((part) => [...listOf(part.enum), part.const]);
+  return listed.map((value) => phraseOf(textOf(value))).filter((phrase) => phrase !== "");
 }
 
 /** Only a destructive operation may take these. */
@@ -149,18 +176,18 @@ export function routingFields({ fields }: Meaning): Field[] {
 
 /** A write is as final as the most final thing that it can be told to do, at any depth. */
 function finalChoiceIn({ name, phrase, schema }: Field): string | undefined {
-  const parts = alternativesOf(schema).flatMap((part) => [part, ...alternativesOf(part.items)]);
+  const parts = partsOf(schema);
   const prose = parts.map(({ description }) => textOf(description)).join(" ");
   const warning = find(words.FINAL_PROSE, prose);
   if (warning) return `${name}: ${warning}`;
   if (parts.some(({ type }) => [type].flat().includes("boolean")))
     return words.FINAL_FLAG.test(phrase) ? name : undefined;
-  if (!/\b(?:status|state|action|op|operation|event)(?: code)?$/.test(phrase)) return undefined;
+  if (!/\b(?:status|state|action|op|operation|command|event)(?: code)?$/.test(phrase)) return undefined;
 
-  const values = parts.flatMap((part) => [...listOf(part.enum), part.const]).map((value) => phraseOf(textOf(value)));
-  const isListed = values.some((value) => value !== "");
+  const values = valuesOf(schema);
+  const isListed = values.length > 0;
   // A status with no list of values may have a final one. "State" is more often part of an address.
-  if (!isListed && /^(?:status|action|op|operation)$/.test(phrase) && schema.readOnly !== true)
+  if (!isListed && (/\bstatus$/.test(phrase) || words.ACTION_FIELD.test(phrase)) && schema.readOnly !== true)
     return `${name}: any value`;
   const choice = isListed
     ? (find(words.FINAL_STATES, ...values) ?? find(words.FINAL_VERBS, ...values))

@@ -43,6 +43,8 @@ export const FINAL_WHEN_VERBS =
   clear, flush, block, ban, kick, lock, invite, resolve, release, restore, complete, reverse, force, import, sync, process`);
 export const FINAL_STATES = anyOf(`deleted?, cancel(?:l?ed)?, void(?:ed)?, refund(?:ed)?, terminated?, captured?, paid,
   approved?, revoked?, sent, published, closed?, suspended, deactivated, erased, removed?, purged?, rejected, gdpr request`);
+/** A field whose value says what the call does. */
+export const ACTION_FIELD = /^(?:action|op|operation|command)$/;
 /** A flag that deletes or ends something. */
 export const FINAL_FLAG =
   /^(?:force|permanent|(?:is )?(?:deleted|closed|cancell?ed|voided)|(?:delete|purge|close|cancel|void|erase)\b.*)$/;

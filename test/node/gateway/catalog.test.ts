@@ -8,6 +8,10 @@ const needs = (...names: string[]) => ({ requestBody: json(objectOf(fieldsOf(nam
 const gives = (...names: string[]) => ({ responses: { 200: json(objectOf(fieldsOf(names))) } });
 const listOf = (fields: object) => ({ type: "array", items: objectOf(fields) });
 const nests = (fields: object) => ({ requestBody: json(objectOf({ Items: listOf(fields) })) });
+const choosing = (place: string, values: string[], required = true) => ({
+  parameters: [{ name: "action", in: place, required, schema: { enum: values } }],
+});
+const FINAL = objectOf({ status: { enum: ["DELETED"] } });
 
 // Synthetic, in the styles of several companies.
 test.each<[string, string, string, object?]>([
@@ -44,6 +48,17 @@ test.each<[string, string, string, object?]>([
   ["destructive", "PUT /holders", "", nests({ role: TEXT })],
   ["destructive", "PUT /holders", "", nests({ amount: TEXT })],
   ["destructive", "PATCH /notes/{id}", "", { requestBody: json(listOf({ op: { enum: ["add", "remove"] } })) }],
+  ["destructive", "PUT /holders", "", nests({ account_status: TEXT })],
+  ["destructive", "PUT /rates", "", { requestBody: json({ patternProperties: { "^r": FINAL } }) }],
+  ["destructive", "PUT /rates", "", nests({ pair: { prefixItems: [FINAL] } })],
+  ["destructive", "PATCH /people/{id}", "", { requestBody: json({ type: "object" }) }],
+  ["destructive", "PUT /people", "", { requestBody: json({ type: "array", items: { type: "object" } }) }],
+  ["update", "PUT /tags", "", { requestBody: json({ type: "array", items: TEXT }) }],
+  ["update", "PUT /stars/{id}", "", { requestBody: json({ type: "object", additionalProperties: false }) }],
+  ["destructive", "PUT /shops/{id}/{action}", "", choosing("path", ["open", "delete"])],
+  ["update", "PUT /shops/{id}/{action}", "", choosing("path", ["pin", "unpin"])],
+  ["destructive", "GET /index.php", "", choosing("query", ["list", "delete"])],
+  ["read", "GET /logs", "", choosing("query", ["create", "delete"], false)],
   ["destructive", "POST /customers", "Create a customer", takes("name", "balance")],
   ["destructive", "POST /devices/{id}/links", "Create a link to an authentication device"],
   ["read", "GET /v2/checkout/orders/{id}", "Show order details", { operationId: "orders.get" }],
@@ -108,6 +123,31 @@ test("a payment may name its other side's account, but never a contact's", async
   expect(await send("post_invoices", { iban: "1" })).toBe("NOT_PERMITTED");
   expect(dispatch).not.toHaveBeenCalled();
   expect(await send("post_payments", { iban: "1", Contact: { Name: "A" } })).toBeUndefined();
+});
+
+test("a field that was not judged is refused at any depth, unless the schema invites it", async () => {
+  const note = { allOf: [objectOf({ text: TEXT }), objectOf({ status: { enum: ["open"] } })] };
+  const body = objectOf({
+    notes: { type: "array", items: note },
+    byDay: { type: "object", additionalProperties: note },
+    owner_of: { anyOf: [objectOf({ name: TEXT, balance: { readOnly: true } }), { enum: [""] }] },
+    metadata: { type: "object" },
+  });
+  const parameters = [{ name: "filter", in: "query", schema: { type: "object" } }];
+  const catalog = buildCatalog(specOf({ "PUT /notes": { parameters, requestBody: json(body) } }));
+  const { call, dispatch } = await gatewayOver({ catalog }, { destructive_allowed: false });
+  const send = (input: object) => call("run_update", { operation: "put_notes", input });
+  for (const [input, field] of [
+    [{ notes: [{ text: "a" }, { Status: "DELETED" }] }, "body.notes.1.Status"],
+    [{ byDay: { monday: { iban: "1" } } }, "body.byDay.monday.iban"],
+    [{ owner_of: { balance: -5 } }, "body.owner_of.balance"],
+    [{ filter: { _method: "DELETE" } }, "query.filter._method"],
+  ] as const)
+    expect(await send(input)).toMatchObject({ code: "INVALID_ARGUMENT", field });
+  expect(dispatch).not.toHaveBeenCalled();
+
+  const good = { notes: [{ text: "a", status: "open" }], byDay: { monday: { text: "b" } }, metadata: { a: { b: 1 } } };
+  expect(await send({ ...good, owner_of: "", filter: { any: "1" } })).toMatchObject({ status: "ok" });
 });
 
 test("names are unique, and tags or paths become toolsets", () => {
