@@ -181,8 +181,9 @@ describe("the consent page", () => {
   test("says that an extension is one, though its id looks like a website", async () => {
     const redirect_uri = "vscode://claude.ai/callback";
     const { client_id } = await register({ redirect_uris: [redirect_uri] });
-    const page = await (await sandboxOperator()).request(authorizeUrl(client_id, "sandbox", { redirect_uri }));
-    expect(page.text).toContain("Access goes to VS Code extension claude.ai");
+    const [person, url] = [await sandboxOperator(), authorizeUrl(client_id, "sandbox", { redirect_uri })];
+    expect((await person.request(url)).text).toContain("Access goes to VS Code extension claude.ai");
+    expect((await person.submit(url, { decision: "deny" })).text).toContain("Return to VS Code extension claude.ai");
   });
 
   test("is not shown for a hand-made client id whose callback could not be registered", async () => {

@@ -11,6 +11,7 @@ import { sha256Hex } from "../../core/values/credentials.ts";
 import { visibleText } from "../../core/values/text.ts";
 import type { App, RequestContext } from "../http/context.ts";
 import { readFormFields } from "../http/forms.ts";
+import { recipientOf } from "../oauth/callbacks.ts";
 import { AUTHORIZE_PATH, grantAccess, readAuthorization } from "../oauth/server.ts";
 import { addressOf } from "./parts/attempts.ts";
 import { change } from "./parts/change.tsx";
@@ -71,7 +72,7 @@ async function returnToClient(c: RequestContext, address: string): Promise<Respo
     <PlainPage environment={c.var.visit.environment} title="Returning" refresh={`0;url=${address}`}>
       <h1>Returning to the app</h1>
       <p>
-        <a href={address}>Return to {new URL(address).host}</a>
+        <a href={address}>Return to {recipientOf(address)}</a>
       </p>
     </PlainPage>,
   );
