@@ -32,9 +32,12 @@ export function actionNamed(word: string): Action | undefined {
   return ACTION_OF.get(word);
 }
 
-/** From how a request begins: how well an operation with each action would answer it, up to 1. */
+/** From how a request, or a later clause of it, begins: how well an operation with each action would answer it, up to 1. */
 export function fitOf(request: string): (action: Action) => number {
-  const fits = FITS[kindOf(wordsOf(request).join(" ").replace(POLITE, "").split(" "))];
+  const kinds = request
+    .split(/[,;:]|\.\s/)
+    .map((clause) => kindOf(wordsOf(clause).join(" ").replace(POLITE, "").split(" ")));
+  const fits = FITS[kinds.find((kind) => kind !== "unknown") ?? "unknown"];
   return (action) => fits[action] ?? POOR_FIT;
 }
 

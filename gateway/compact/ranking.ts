@@ -1,7 +1,7 @@
 import MiniSearch from "minisearch";
 import { wordsOf } from "../words.ts";
 import { type Action, actionNamed, fitOf } from "./actions.ts";
-import { meaningsIn, searchTerm, synonymsOf, termsOf } from "./search-terms.ts";
+import { meaningsIn, searchTerm, synonymsOf, termsOf, timeWordsIn } from "./search-terms.ts";
 
 /** What search reads of an operation. */
 export interface Searchable {
@@ -19,6 +19,9 @@ const FIELD_WEIGHTS = { subject: 2, name: 1, title: 2, keywords: 3, toolset: 0.5
 const SYNONYM_WEIGHT = 0.7;
 // Half of all operations begin with a verb such as "get", and `fitOf` has weighed it already.
 const VERB_WEIGHT = 0.3;
+const TIME_WEIGHT = 0.3;
+// Below 1, so that matching several of a request's words beats matching one in every field.
+const DAMPING = 0.8;
 // What is left of a score for each word of the subject that was not asked for.
 const UNASKED_WORD_FACTOR = 0.75;
 // The share of a word's letters that may be wrong. Two swapped letters count twice, so they need the second try.
@@ -54,11 +57,13 @@ export class Ranking {
     const scores = new Map<string, number>();
     const add = (weight: number, own: string | undefined, related: string[]): void => {
       for (const [name, score] of this.#best(own, related, fuzziness, matched))
-        scores.set(name, (scores.get(name) ?? 0) + weight * score);
+        scores.set(name, (scores.get(name) ?? 0) + weight * score ** DAMPING);
     };
+    const timeWords = timeWordsIn(request);
     for (const word of new Set(wordsOf(request))) {
       const term = searchTerm(word);
-      if (term) add(actionNamed(word) ? VERB_WEIGHT : 1, term, synonymsOf(term));
+      const weight = timeWords.includes(word) ? TIME_WEIGHT : 1;
+      if (term) add(actionNamed(word) ? VERB_WEIGHT : weight, term, synonymsOf(term));
     }
     for (const terms of meaningsIn(request)) add(1, undefined, terms);
 

@@ -30,7 +30,7 @@ const SYNONYMS = [
   "bulk batch many multiple several",
   "attach attachment upload",
   "tax vat gst",
-].map((group) => wordsOf(group).map(stem));
+].map((group) => wordsOf(group).map(stemOf));
 
 /** What an everyday phrase means in an API's words. It does not work the other way round. */
 const MEANINGS: [RegExp, string][] = [
@@ -45,9 +45,21 @@ const MEANINGS: [RegExp, string][] = [
   [/\b(?:stock|inventory)\b/, "item product"],
 ];
 
+// These say when, and seldom what.
+const TIME_PHRASE = /\b(?:(?:this|last|next) (?:week|month|quarter|year)|(?:week|month|quarter|year) end)\b/g;
+
+/** "Finalise" and "finalize" are one word. */
+function stemOf(word: string): string {
+  return stem(word.replace(/(?<=\w{4})is(?=e[sd]?$|ing$|ations?$)/, "iz"));
+}
+
+export function timeWordsIn(request: string): string[] {
+  return wordsOf(request).join(" ").match(TIME_PHRASE)?.flatMap(wordsOf) ?? [];
+}
+
 /** The form in which a word is indexed and looked up; null for one that says nothing. */
 export function searchTerm(word: string): string | null {
-  return STOP_WORDS.has(word) ? null : stem(word);
+  return STOP_WORDS.has(word) ? null : stemOf(word);
 }
 
 export function termsOf(text: string): string[] {

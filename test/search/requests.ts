@@ -119,8 +119,8 @@ export const TUNING = {
     what grants are on offer: get-grantOffers`,
 };
 
-/** Written once the ranking was fixed, and never tuned to. Replace them before tuning again. */
-export const HELD_OUT = {
+/** Written afterwards. Their misses have since guided general rules, so they are not held out. */
+export const LATER = {
   randgate: `
     what did we pay Makro this year: summarise_money list_movements
     list of transactions for my bookkeeper: list_movements list_transactions

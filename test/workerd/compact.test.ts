@@ -188,6 +188,11 @@ describe("search", () => {
       ["direct debit", "create_debicheck_mandate"],
       ["cancel a debit order", "cancel_mandate"],
       ["has the customer accepted the debit order", "list_mandates"],
+      ["member resigned, stop the debit order", "cancel_mandate"],
+      ["collect this month's debit orders", "create_collection_run"],
+      ["which debit orders failed", "list_collections"],
+      ["month end salaries", "create_payout_batch"],
+      ["anything new", "list_events"],
     ]) {
       expect.soft((await found(agent, { query })).slice(0, 3), query).toContain(operation);
     }

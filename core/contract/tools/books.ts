@@ -56,7 +56,7 @@ export const bookOperations = {
     toolset: "books",
     tier: "read",
     description: "What was paid or failed, oldest first.",
-    keywords: "webhook feed news changes since sync poll metadata",
+    keywords: "webhook feed news anything new recent happened changes since sync poll metadata",
     input: z.strictObject({ after: id.optional().describe("The last next_after.") }),
     output: z.object({ items: z.array(event), next_after: plain, has_more: z.boolean() }),
   },

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { requestPath } from "../../../gateway/library/index.ts";
-import { gatewayOver, TRUSTED } from "./support.ts";
+import { buildCatalog, requestPath } from "../../../gateway/library/index.ts";
+import { gatewayOver, specOf, TRUSTED } from "./support.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -28,6 +28,13 @@ test.each([
   await call("run_create", ADD);
   await call("run_destructive", REFUND);
   expect(dispatch).toHaveBeenCalledTimes(made);
+});
+
+test("search takes British and American spellings for one word", async () => {
+  const catalog = buildCatalog(specOf({ "POST /drafts": {}, "POST /drafts/{id}/finalize": {} }));
+  const { call } = await gatewayOver({ catalog });
+  const { items } = await call("search_operations", { query: "finalise a draft" });
+  expect(items[0].operation).toBe("post_drafts_by_id_finalize");
 });
 
 test("search and describe show only what the principal may use, and the URL only narrows", async () => {
