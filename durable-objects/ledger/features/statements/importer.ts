@@ -29,7 +29,8 @@ import { applyMatch, suggest, typeOfLine } from "./lines.ts";
 import { type Match, Matcher } from "./matching.ts";
 import { compareWithBooked, type Line } from "./new-lines.ts";
 import type { Candidate } from "./schema.ts";
-import { IN_USE_WITHIN_MS, SETTLES_WITHIN_MS, type Transfer, transferJudge } from "./transfers.ts";
+import { SETTLES_WITHIN_MS } from "./collected-days.ts";
+import { IN_USE_WITHIN_MS, isTakenBack, type Transfer, transferJudge } from "./transfers.ts";
 
 type Reviewed = Review<StatementRow>;
 
@@ -82,6 +83,12 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
   };
 }
 
+/** A collection's reversal is booked when its result is added, which can be weeks after a statement's last line. */
+function takenBackAfter(context: Lifecycle, lastMs: number): MovementRow[] {
+  const period = { fromMs: lastMs + SETTLES_WITHIN_MS, beforeMs: lastMs + IN_USE_WITHIN_MS };
+  return [...movementsDuring(context, period)].filter(isTakenBack);
+}
+
 /** The oldest first, so that an earlier credit is the one that pays an invoice. */
 function plan(
   context: Lifecycle,
@@ -91,7 +98,8 @@ function plan(
 ): Planned[] {
   // Within a day, a debit comes before its return.
   const inTurn = added.toSorted((a, b) => a.atMs - b.atMs || Math.sign(a.amountCents) - Math.sign(b.amountCents));
-  const [transfers, matcher] = [transferJudge(inTurn, booked, context.rails.chosenForPayouts), new Matcher(context)];
+  const transfers = transferJudge(inTurn, booked, context.rails.chosenForPayouts);
+  const matcher = new Matcher(context);
   const judged = inTurn.map((line): Omit<Planned, "candidates"> => {
     const explanation = explain(line);
     if (explanation ?? line.amountCents < 0) return { ...line, explanation };
@@ -155,7 +163,7 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
       const planned = plan(
         context,
         lines.filter((line) => !known.has(line) && (!doubtful.has(line) || ifSame?.answer === "other")),
-        booked,
+        lines.length === 0 ? [] : [...takenBackAfter(context, lastMs), ...booked],
         explainer.judge(context, span),
       );
       const outcome = {

@@ -20,9 +20,10 @@ import {
   savePayment,
   showInvoice,
 } from "../invoices/index.ts";
+import { COLLECTIONS_SETTLE_WITHIN_MS } from "./collected-days.ts";
 import { type Match, Matcher } from "./matching.ts";
 import { type Candidate, suggestions } from "./schema.ts";
-import { COLLECTIONS_SETTLE_WITHIN_MS, IN_USE_WITHIN_MS, transferJudge } from "./transfers.ts";
+import { IN_USE_WITHIN_MS, transferJudge } from "./transfers.ts";
 
 // What a person says of a statement's lines once they are in the books.
 
@@ -193,7 +194,8 @@ export function markBankLine(
       return new Refusal("WRONG_STATE", "This line has paid an invoice. Undo that first.");
     endSuggestions(context, line.id);
     appendEntry(context, { type: "bank_line_marked", actor: caller.actor, line_id, detail: as });
-    return showLine(context, caller, retype(context, line, as === "transfer"));
+    const marked: MovementRow = { ...line, line: line.line && { ...line.line, isMarked: true } };
+    return showLine(context, caller, retype(context, marked, as === "transfer"));
   });
 }
 
@@ -218,21 +220,24 @@ export function followInvoices(context: Kernel, { type, operation, intent_id, li
   }
 }
 
-/** For collections of these times, whose results came after the statement that shows their money arriving. */
+/** For collections and reversals of these times, whose results came after the statement that shows their money. */
 export function findSettlements(context: Kernel, { firstMs, lastMs }: { firstMs: number; lastMs: number }): void {
   const fromMs = startOfSastDayMs(sastDay(firstMs));
   const period = { fromMs: fromMs - IN_USE_WITHIN_MS, beforeMs: lastMs + COLLECTIONS_SETTLE_WITHIN_MS };
   const booked = [...movementsDuring(context, period)];
-  const credits = booked
-    .filter(({ type, atMs }) => type === "bank_credit" && atMs >= fromMs)
+  const lines = booked
+    .filter(
+      ({ type, atMs, line }) =>
+        !line?.isMarked && (type === "bank_debit" || (type === "bank_credit" && atMs >= fromMs)),
+    )
     .toReversed()
     .map((row, index) => ({ ...row, index, description: row.reference, row }));
   const transfers = transferJudge(
-    credits,
+    lines,
     booked.filter(({ source, type }) => source === "bank" || type === "collection"),
   );
-  for (const { row, ...credit } of credits) {
-    const transfer = transfers.twinOf(credit) ?? transfers.byName(credit);
+  for (const { row, ...line } of lines) {
+    const transfer = transfers.twinOf(line) ?? transfers.byName(line);
     if (!transfer) continue;
     endSuggestions(context, row.id);
     appendEntry(context, { type: "bank_line_marked", actor: SYSTEM, line_id: row.id, detail: "transfer" });

@@ -2,21 +2,20 @@ import { mentionsIn } from "../../../../core/statements/mentions.ts";
 import { DAY_MS, displayDay, sastDay } from "../../../../core/values/calendar.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { bankReference, referenceKey } from "../../../../core/values/text.ts";
-import { MAX_TRACKING_DAYS } from "../../../../core/vocabulary/mandate.ts";
 import { RAIL_LABELS, RAIL_NAMES, type RailName } from "../../../../core/vocabulary/rails.ts";
 import type { MovementRow } from "../books/index.ts";
-import type { Line } from "./new-lines.ts";
+import {
+  type BankLine,
+  CollectedDays,
+  COLLECTIONS_SETTLE_WITHIN_MS,
+  LEAST_REFERENCE_LENGTH,
+  SETTLES_WITHIN_MS,
+} from "./collected-days.ts";
 
 // Money that a rail has moved shows on the bank's statement too, and must not count twice.
 
-/** From a payment at the rail until the bank shows it. */
-export const SETTLES_WITHIN_MS = 8 * DAY_MS;
-// A bank may first wait for funds.
-export const COLLECTIONS_SETTLE_WITHIN_MS = SETTLES_WITHIN_MS + MAX_TRACKING_DAYS * DAY_MS;
 // How far back a rail's movements show that it is in use.
 export const IN_USE_WITHIN_MS = 45 * DAY_MS;
-// A shorter reference would be found in any text.
-const LEAST_REFERENCE_LENGTH = 3;
 // A shop that takes cards through a rail shows under the rail's name, as in "YOCO *CORNER CAFE".
 const CARD_PURCHASE = new RegExp(`\\b(?:pos|purchase)\\b|(?:${RAIL_NAMES.join("|")}) *\\*`, "i");
 
@@ -26,7 +25,9 @@ export interface Transfer {
   twinId?: string;
 }
 
-type Credit = Pick<Line, "index" | "atMs" | "amountCents" | "description">;
+export function isTakenBack({ type, isReversal }: MovementRow): boolean {
+  return type === "collection" && isReversal;
+}
 
 function isMoneyIn({ type, isReversal }: MovementRow): boolean {
   return type === "payment" || (type === "collection" && !isReversal);
@@ -34,16 +35,16 @@ function isMoneyIn({ type, isReversal }: MovementRow): boolean {
 
 interface TransferJudge {
   /** A rail may pay each payment straight into the account, under its reference. */
-  twinOf(line: Credit): Transfer | undefined;
+  twinOf(line: BankLine): Transfer | undefined;
   /** Or it settles many at once: for a sum that it has listed, or under its own name. */
-  byName(line: Credit): Transfer | undefined;
+  byName(line: BankLine): Transfer | undefined;
 }
 
 /**
  * Judges `lines` in turn. `booked` has the rails' movements around them, and the bank's. The rail that is chosen for
  * payouts is topped up before it has made any.
  */
-export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForPayouts?: RailName): TransferJudge {
+export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenForPayouts?: RailName): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
   const claimed = new Set(booked.map(({ line }) => line?.twinId));
   // A rail that keeps fees back never pays a payment over as it was.
@@ -54,7 +55,9 @@ export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForP
     ({ amountCents }) => -amountCents,
   );
   const isOpenTo = (atMs: number, moved: MovementRow): boolean =>
-    !claimed.has(moved.id) && sastDay(atMs) >= sastDay(moved.atMs) && atMs <= moved.atMs + SETTLES_WITHIN_MS;
+    !claimed.has(moved.id) &&
+    sastDay(atMs) >= sastDay(moved.atMs) &&
+    atMs <= moved.atMs + (moved.type === "collection" ? COLLECTIONS_SETTLE_WITHIN_MS : SETTLES_WITHIN_MS);
   const byAmountAndReference = Map.groupBy(
     payments.flatMap((payment) =>
       referenceKeysOf(payment).map((key) => ({ key: `${payment.amountCents} ${key}`, payment })),
@@ -62,14 +65,29 @@ export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForP
     ({ key }) => key,
   );
   const byRail = Map.groupBy(
-    atRails.filter(({ type }) => type !== "fee" && type !== "transfer"),
+    atRails.filter((row) => row.type !== "fee" && row.type !== "transfer" && !isTakenBack(row)),
     (row) => `${row.source} ${isMoneyIn(row) ? "in" : "out"}`,
   );
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
-  const collectedSums = settlementsOf(atRails);
+  const collectedDays = new CollectedDays(lines, booked);
+  const takenBack = atRails
+    .filter(isTakenBack)
+    .map((row) => ({ ...row, id: `${row.id} back`, keys: referenceKeysOf(row) }));
+
+  /** A reversal is booked when its result is added, which may be long before or after the bank shows it. */
+  const takenBackBy = ({ atMs, amountCents }: BankLine, mentions: string[]): Transfer | undefined => {
+    const open = takenBack.filter((row) => !claimed.has(row.id) && Math.abs(row.atMs - atMs) <= IN_USE_WITHIN_MS);
+    const ofNamedRail = open.filter(({ source }) => mentions.includes(source));
+    const twin = [...open.filter(({ keys }) => keys.some((key) => mentions.includes(key))), ...ofNamedRail].find(
+      (row) => row.amountCents === amountCents,
+    );
+    if (twin) claimed.add(twin.id);
+    else if (amountCents < sumCents(ofNamedRail)) return undefined;
+    return { why: "debit orders going back, which are taken off money in already", twinId: twin?.id };
+  };
 
   const settlementFor = (
-    { atMs, amountCents }: Credit,
+    { atMs, amountCents }: BankLine,
     fits: (moved: MovementRow) => boolean,
   ): MovementRow | undefined => {
     // The oldest first, as they arrive.
@@ -86,18 +104,19 @@ export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForP
   );
 
   return {
-    twinOf({ atMs, amountCents, description }) {
+    twinOf(line) {
+      const { atMs, amountCents, description } = line;
       const twin = mentionsIn(description)
         .flatMap((key) => byAmountAndReference.get(`${amountCents} ${key}`) ?? [])
         .find(({ payment }) => isOpenTo(atMs, payment))?.payment;
-      if (!twin) return undefined;
+      if (!twin || (twin.type === "collection" && !collectedDays.claimAlone(twin, line))) return undefined;
       claimed.add(twin.id);
       const what = twin.type === "collection" ? "debit order" : "payment by link";
       return { why: `the ${what} of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
     },
 
     byName(line) {
-      const { atMs, amountCents, description } = line;
+      const { amountCents, description } = line;
       const settlement = namedSettlements.get(line.index) ?? settlementFor(line, () => true);
       if (settlement) {
         const why = `${settlement.party}'s settlement of ${displayDay(settlement.atMs)}, whose payments are counted already`;
@@ -105,21 +124,18 @@ export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForP
       }
       if (amountCents < 0 && CARD_PURCHASE.test(description)) return undefined;
       const mentions = mentionsIn(description);
-      const settled = collectedSums.find(
-        ({ key, fromMs, totalCents }) =>
-          sastDay(atMs) >= sastDay(fromMs) &&
-          atMs <= fromMs + COLLECTIONS_SETTLE_WITHIN_MS &&
-          amountCents > 0 &&
-          (key === undefined ? amountCents === totalCents : amountCents <= totalCents && mentions.includes(key)),
-      );
-      if (settled) return { why: `the debit orders of ${displayDay(settled.fromMs)}, which are counted already` };
+      const day = collectedDays.claimTogether(line);
+      if (day) return { why: `the debit orders of ${displayDay(day.atMs)}, which are counted already`, twinId: day.id };
+      const isFee = mentions.includes("fee") || mentions.includes("fees");
+      const undone = amountCents < 0 && !isFee ? takenBackBy(line, mentions) : undefined;
+      if (undone) return undone;
       // The money of a rail that Randgate has not seen, such as a card machine's, is in the books only through the bank.
       const couldBe = (name: string): boolean =>
         amountCents > 0
           ? amountCents <= (takenCents.get(`${name} in`) ?? 0)
           : name === chosenForPayouts || byRail.has(`${name} out`);
       const rail = RAIL_NAMES.find((name) => mentions.includes(name) && couldBe(name));
-      if (!rail || mentions.includes("fee") || mentions.includes("fees")) return undefined;
+      if (!rail || isFee) return undefined;
       const what =
         amountCents > 0
           ? "settling payments that are counted already"
@@ -127,24 +143,6 @@ export function transferJudge(lines: Credit[], booked: MovementRow[], chosenForP
       return { why: `${RAIL_LABELS[rail]} ${what}` };
     },
   };
-}
-
-/** Collections reach the bank together: under the reference that their results gave, or as the exact sum of a day's. */
-function settlementsOf(atRails: MovementRow[]): { key?: string; fromMs: number; totalCents: number }[] {
-  const collected = atRails.filter((row) => row.type === "collection" && isMoneyIn(row));
-  const together = (rows: MovementRow[]): { fromMs: number; totalCents: number } => ({
-    fromMs: rows.reduce((first, { atMs }) => Math.min(first, atMs), Infinity),
-    totalCents: sumCents(rows),
-  });
-  const byReference = Map.groupBy(collected, ({ externalReference }) => referenceKey(externalReference ?? ""));
-  const byDay = Map.groupBy(collected, ({ atMs }) => sastDay(atMs));
-  return [
-    ...[...byReference].flatMap(([key, rows]) =>
-      key.length < LEAST_REFERENCE_LENGTH ? [] : { key, ...together(rows) },
-    ),
-    // One member's instalment is too common a sum.
-    ...[...byDay.values()].filter((rows) => rows.length > 1).map(together),
-  ];
 }
 
 /** A rail puts the first 20 characters of a reference on the business's statement. */

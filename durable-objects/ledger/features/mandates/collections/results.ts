@@ -137,8 +137,11 @@ export const resultsImporter: Importer<string, ResultRow> = {
           for (const row of taken)
             takeAnswer(context, collectionOf(context, row.collection.intent.id) ?? row.collection, row);
           const times = taken
-            .filter(({ said, isNews, settlementReference }) => said === "collected" && (isNews || settlementReference))
-            .map(({ collection }) => collectedAtMs(context, collection))
+            .flatMap(({ said, isNews, settlementReference, collection }) => {
+              const collectedMs = collectedAtMs(context, collection);
+              if (said === "unpaid" || said === "disputed") return isNews ? [collectedMs, context.clock()] : [];
+              return said === "collected" && (isNews || settlementReference) ? [collectedMs] : [];
+            })
             .toSorted((a, b) => a - b);
           const [firstMs, lastMs] = [times[0], times.at(-1)];
           if (firstMs && lastMs) findSettlements(context, { firstMs, lastMs });
