@@ -83,6 +83,7 @@ export const AUDIT_TYPES = [
   "mandate_labelled",
   "amendment_updated",
   "collection_updated",
+  "collection_due",
   "collection_overdue",
   "results_imported",
   "accounts_looked_up",

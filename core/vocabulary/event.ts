@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { freeText, ownId, plain } from "../privacy/fields.ts";
 
-/** After the dot, a payment, a refund, a payout and a mandate have the word that their `outcome` has. */
+/** After the dot, a payment, a refund, a payout, a mandate and a collection have the word that their `outcome` has. */
 export const EVENT_TYPES = [
   "payment.paid",
   "payment.paid_again",
@@ -20,9 +20,14 @@ export const EVENT_TYPES = [
   "payout.returned",
   "payout.cancelled",
   "mandate.authorised",
+  "mandate.paused",
   "mandate.cancelled",
   "mandate.expired",
   "mandate.failed",
+  "collection.paid",
+  "collection.failed",
+  "collection.returned",
+  "collection.unknown",
   "intent.rejected",
   "intent.cancelled",
   "intent.expired",
@@ -46,6 +51,7 @@ export const event = z.object({
       refund_id: plain,
       payout_id: plain,
       mandate_id: plain,
+      collection_id: plain,
       invoice_id: plain,
       amount_zar: plain,
       times_paid: z.number(),

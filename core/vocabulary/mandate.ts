@@ -114,6 +114,20 @@ function describeDay(frequency: Frequency, code: number): string {
 }
 
 /** "R450.00 every month, on the 25th" */
+/** Each completes "The mandate …". */
+export const STANDS: Record<MandateStatus, string> = {
+  pending: "waits for the customer",
+  processing: "waits for the customer's bank",
+  granted: "is authorised",
+  paused: "was stopped by the customer",
+  failed: "was declined",
+  expired: "was not answered in time",
+  revoking: "is being ended",
+  revoked: "has ended",
+  cancelled: "was cancelled",
+  unknown: "is in a state that is not known",
+};
+
 export function describeInstalment(
   terms: Pick<MandateTerms, "instalment_zar" | "frequency" | "collection_day">,
 ): string {

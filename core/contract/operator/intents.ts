@@ -90,6 +90,8 @@ export const intentActions = {
       /** What goes by itself, and needs nobody. */
       coming: z.array(intentResult),
       refused_repeat_count: z.number(),
+      /** Debit orders that are in no run, and for which it will soon be too late. */
+      to_collect: z.array(z.object({ date: plain, count: z.number(), amount_zar: plain })),
       /** How many bank credits may pay an invoice. */
       suggestion_count: z.number(),
       overpaid: z.array(invoice),

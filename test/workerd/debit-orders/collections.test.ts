@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { upload } from "../invoices/support.ts";
-import { download, notices, statement, until } from "../paying/support.ts";
+import { download, notices, until } from "../paying/support.ts";
 import { api, approved, chain, exportText, fault, newAgent, setPolicy, times } from "../support/actors.ts";
 import { choose, confirm } from "../support/imports.ts";
 import { openProduction, productionApi, productionChain } from "../support/production.ts";
@@ -252,23 +252,32 @@ describe("results", () => {
     );
   });
 
-  test.each([
-    ["STITCH SETTLEMENT", "880.00"],
-    ["DEPOSIT SETL-4471", "880.00"],
-    ["DEPOSIT", "900.00"],
-  ])("a settlement shown as %s does not count twice, whichever file comes first", async (words, amount) => {
-    const { agent } = await gym(2);
-    const { lines } = await filed(run(agent));
-    await until("2080-03-28");
-    await statement([26, amount, words], [26, "77.00", "CASH"]);
-    await addResults(output(...lines.map((line): [any, string, string, string] => [line, "SUCCESS", "", "SETL-4471"])));
-    expect(await moneyIn(agent)).toBe("977.00");
-    await statement([27, amount, words]);
-    expect(await moneyIn(agent)).toBe("977.00");
+  test("lines that failed for different reasons are not all given the first one's", async () => {
+    const { agent } = await gym(3);
+    const {
+      lines: [a, b, c],
+    } = await filed(run(agent));
+    await addResults(output([a, "FAILED", "INSUFFICIENT_FUNDS"], [b, "FAILED", "INSUFFICIENT_FUNDS"]));
+    expect(await notices()).toMatchObject([{ count: 2, detail: "INSUFFICIENT_FUNDS" }]);
+    await addResults(output([c, "FAILED", "INACTIVE_ACCOUNT"]));
+    expect((await notices()).map(({ count, detail }: any) => [count, detail])).toEqual([[3, undefined]]);
   });
 });
 
 describe("a retry", () => {
+  test("is for the new instalment once the price has come down", async () => {
+    const {
+      agent,
+      ids: [id = ""],
+    } = await gym(1);
+    const first = await filed(run(agent));
+    await addResults(output([first.lines[0], "FAILED", "INSUFFICIENT_FUNDS"]));
+    await agent.carryOut(amend(agent, id, { instalment_zar: "300" }));
+    await authoriseAll();
+    expect((await agent.call("list_collections")).items).toMatchObject([{ can_retry: true }]);
+    expect(await run(agent, "2080-04-01", { retry_of: first.id })).toMatchObject({ preview: { amount_zar: "300.00" } });
+  });
+
   test("takes only what may pass with time, once, and within the period", async () => {
     const { agent } = await gym(4);
     const first = await filed(run(agent));

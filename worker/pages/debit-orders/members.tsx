@@ -67,6 +67,7 @@ const MemberRow: FC<{ visit: Visit; member: ListedMandate }> = ({ visit, member 
     <small class="outside">
       <q>{member.reference}</q> · {describeInstalment(member)}
       {member.amendment?.outcome === "awaiting_customer" && " · A change waits for the customer"}
+      {member.amendment?.outcome === "failed" && " · The last change did not go through"}
       {member.detail && <span class="line">Reason given: {plainReason(member.detail)}</span>}
     </small>
     {member.url && <Copyable text={member.url} what={`the link for ${member.reference}`} />}

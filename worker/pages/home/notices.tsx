@@ -1,9 +1,12 @@
 import type { FC } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { ENDED_UNPAID, type NoticeReason } from "../../../core/contract/operator/intents.ts";
+import { displayDate } from "../../../core/values/calendar.ts";
+import { addDays } from "../../../core/values/days.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
 import { type IntentResult, isCollecting, lineNounOf } from "../../../core/vocabulary/intent.ts";
+import { COLLECTION_NOTICE_DAYS } from "../../../core/vocabulary/mandate.ts";
 import { Action } from "../parts/buttons.tsx";
 import { Form } from "../parts/form.tsx";
 import {
@@ -52,6 +55,7 @@ const OF_COLLECTIONS: Partial<Record<NoticeReason, string>> = {
   failed: "Not collected.",
   returned: "Collected, and then taken back.",
   dropped: "Taken out before its file was made.",
+  lapsed: "No file was made in time, so nothing was collected.",
   overruled: "Stitch has it after all. If you tried it again, check whether it was collected twice.",
 };
 
@@ -59,7 +63,8 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const { intent_id, operation, preview, result } = intent;
   const hasEndedUnpaid = reasons.every(({ why }) => ENDED_UNPAID.has(why));
   const paymentId = preview.payment_id ?? result?.payment_id;
-  if (isCollecting(operation) && intent.state !== "expired") return fileStep(intent);
+  if (isCollecting(operation))
+    return intent.state === "expired" ? ["See the collections", "/debit-orders/collections"] : fileStep(intent);
   if (operation === "create_mandates" || operation === "amend_mandates") return ["See the members", "/debit-orders"];
   if (operation === "create_payout" && hasEndedUnpaid) return ["Pay again", payAgainPath(intent)];
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
@@ -89,7 +94,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
     <IntentRow visit={view} intent={outlineOf(intent)}>
       {reasons.map(({ why, count, amount_zar, detail }) => (
         <p>
-          {lineNoun && toCents(amount_zar) > 0 && (
+          {lineNoun && intent.state !== "expired" && toCents(amount_zar) > 0 && (
             <strong>{`${counted(count, "line")}, ${displayAmount(amount_zar)}: `}</strong>
           )}
           {why === "held" && (intent.outcome === "approved" || intent.waits_for)
@@ -156,6 +161,19 @@ const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view
     </>
   );
 };
+
+export const ToCollect: FC<{ view: View; days: ActionOutput<"get_inbox">["to_collect"] }> = ({ view, days }) => (
+  <>
+    {days.map(({ date, count, amount_zar }) => (
+      <p class="notice warn">
+        <a href={pathTo(view, may(view, "act") ? "/debit-orders/collect" : "/debit-orders")}>
+          {`Collect ${counted(count, "debit order")} of ${displayDate(date)}, for ${displayAmount(amount_zar)}`}
+        </a>
+        . Stitch needs the file by {displayDate(addDays(date, -COLLECTION_NOTICE_DAYS))}.
+      </p>
+    ))}
+  </>
+);
 
 export const Unsent: FC<{ view: View; unsent: IntentResult[] }> = ({ view, unsent }) => (
   <>

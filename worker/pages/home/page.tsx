@@ -13,7 +13,7 @@ import { DisabledPayees, GuessingKeys } from "./agent-alerts.tsx";
 import { Approvals, Changed, changedSinceTicked } from "./approvals.tsx";
 import { FailingChannels } from "./channels.tsx";
 import { InvoiceNeeds, Owed } from "./invoices.tsx";
-import { Notices, Unsent } from "./notices.tsx";
+import { Notices, ToCollect, Unsent } from "./notices.tsx";
 import { Unknown } from "./unknown.tsx";
 
 const Coming: FC<{ view: View; coming: IntentResult[] }> = ({ view, coming }) => {
@@ -69,7 +69,7 @@ export async function showHome(c: RequestContext): Promise<Response> {
       )}
       <Changed view={view} changed={changed} />
       <h2 class="first">Needs you{view.overview.needs_count > 0 && ` (${view.overview.needs_count})`}</h2>
-      {view.overview.needs_count === 0 && (
+      {view.overview.needs_count === 0 && inbox.to_collect.length === 0 && (
         <p class="card empty">
           Nothing is waiting for you. What an <a href={pathTo(view, "/keys")}>agent</a> asks for appears here.
         </p>
@@ -82,6 +82,7 @@ export async function showHome(c: RequestContext): Promise<Response> {
           <a href={pathTo(view, "/upcoming")}>{counted(inbox.refused_repeat_count, "repeat")} could not be asked for</a>
         </p>
       )}
+      <ToCollect view={view} days={inbox.to_collect} />
       <FailingChannels view={view} inbox={inbox} />
       <DisabledPayees view={view} payees={disabled_payees} />
       <InvoiceNeeds visit={view} suggestionCount={inbox.suggestion_count} overpaid={inbox.overpaid} />

@@ -61,6 +61,7 @@ const HEADINGS: Partial<Record<AuditType, string>> = {
   mandate_updated: "Debit order updated",
   mandate_labelled: "Member renamed",
   amendment_updated: "Change of debit order answered",
+  collection_due: "Debit orders were due, and in no run",
   collection_overdue: "No result for a collection",
   results_imported: "Collection results added",
   account_guesses_ended: "Agent stopped from guessing accounts",

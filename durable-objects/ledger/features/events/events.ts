@@ -18,6 +18,7 @@ const OF_RECORDS: Partial<Record<AuditType, string>> = {
   refund_updated: "refund",
   payout_updated: "payout",
   mandate_updated: "mandate",
+  collection_updated: "collection",
 };
 const OF_INTENTS: Partial<Record<AuditType, EventType>> = {
   intent_rejected: "intent.rejected",
@@ -94,7 +95,13 @@ export function eventOf(context: Kernel, entry: AuditEntry): Event | undefined {
   if (!type) return undefined;
   const { at, intent_id, amount_zar, count } = entry;
   const intent = intent_id === undefined ? undefined : selectIntent(context, intent_id);
-  const { payment_id = intent?.preview.payment_id, refund_id, payout_id, mandate_id } = { ...entry.result, ...entry };
+  const {
+    payment_id = intent?.preview.payment_id,
+    refund_id,
+    payout_id,
+    mandate_id,
+    collection_id,
+  } = { ...entry.result, ...entry };
   const link = linkBehind(context, intent, payment_id);
   const data = {
     environment: context.environment,
@@ -104,7 +111,8 @@ export function eventOf(context: Kernel, entry: AuditEntry): Event | undefined {
     payment_id,
     refund_id,
     payout_id,
-    mandate_id,
+    mandate_id: mandate_id ?? intent?.preview.mandate_id,
+    collection_id,
     invoice_id: link?.preview.invoice?.invoice_id,
     amount_zar,
     times_paid: count,

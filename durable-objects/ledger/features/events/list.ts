@@ -9,9 +9,9 @@ import { entryAt, readAfter } from "./outbox.ts";
 
 const PAGE_SIZE = 100;
 
-/** The books are about money. A request or a mandate also needs the toolset that proposes it. */
+/** The books are about money. A request, a mandate or a collection also needs the toolset that proposes it. */
 function isFor(caller: Caller, { type, data }: Event): boolean {
-  if (!type.startsWith("intent.") && !type.startsWith("mandate.")) return true;
+  if (!/^(?:intent|mandate|collection)\./.test(type)) return true;
   return kindsVisibleTo(caller).some((kind) => kind === data.operation);
 }
 

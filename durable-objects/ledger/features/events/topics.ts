@@ -7,6 +7,7 @@ import { currentCheckpoint } from "../../kernel/chain.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
 import { AWAITS_A_PERSON, selectIntent } from "../../lifecycle/store.ts";
+import { whyMandateWasLost } from "../mandates/index.ts";
 import type { News } from "./channel.ts";
 
 // What a person is told of an entry.
@@ -110,6 +111,29 @@ const DECLARED = {
     types: ["debit_missing", "debit_doubled", "debit_differs", "second_debit_returned"],
     gatherMs: MINUTE_MS,
     say: saying("A payment from your bank is missing from its statement, doubled, or for another sum."),
+  },
+  to_collect: {
+    types: ["collection_due"],
+    gatherMs: MOMENT_MS,
+    say: saying("Debit orders are due soon, and are in no run. A day that is missed cannot be collected later.", ""),
+  },
+  not_collected: {
+    types: ["collection_updated"],
+    when: (_, { rail_status }) => rail_status === "failed" || rail_status === "reversed",
+    gatherMs: MINUTE_MS,
+    say: saying("A debit order has failed, or was taken back.", ""),
+  },
+  no_result: {
+    types: ["collection_overdue", "collection_updated"],
+    when: (_, { type, rail_status }) => type === "collection_overdue" || rail_status === "unknown",
+    gatherMs: MINUTE_MS,
+    say: saying("No result says whether a debit order was collected. Add Stitch's OUTPUT, or ask Stitch.", ""),
+  },
+  mandate_stopped: {
+    types: ["mandate_updated"],
+    when: (context, entry) => whyMandateWasLost(context, entry) === "stopped",
+    gatherMs: MINUTE_MS,
+    say: saying("A customer or their bank has stopped a debit order."),
   },
   repeat_refused: {
     types: ["repeat_refused"],

@@ -18,6 +18,7 @@ import { AWAITS_A_PERSON, loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { canBeReached, failedEventCount, failingChannels } from "../events/index.ts";
 import { overpaidInvoices, showInvoice } from "../invoices/index.ts";
+import { soonToCollect } from "../mandates/index.ts";
 import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
 import { suggestionCount } from "../statements/index.ts";
 import { refusedRepeatCount } from "../upcoming/index.ts";
@@ -96,6 +97,7 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
       ...running.filter((group) => bookedIn(context, group).length > 0),
     ].map(show),
     refused_repeat_count: refusedRepeatCount(context),
+    to_collect: soonToCollect(context),
     suggestion_count: suggestionCount(context),
     overpaid: overpaidInvoices(context)
       .slice(0, INBOX_SIZE)
@@ -113,9 +115,15 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
 function reasonsOf(context: Lifecycle, noticed: Notice[]): Inbox["notices"][number]["reasons"] {
   return [...Map.groupBy(noticed, ({ why }) => why)].map(([why, each]) => {
     const about = each.map(({ intentId }) => loadIntent(context, intentId));
-    const detail = each[0]?.detail ?? (about[0] && showFate(context, about[0]).detail);
+    const detail = each[0]?.detail ?? sharedDetail(context, about);
     return { why, count: about.length, amount_zar: toRands(sumCents(about)), detail };
   });
+}
+
+/** One line's reason is not given for others that have another. */
+function sharedDetail(context: Lifecycle, [first, ...others]: Intent[]): string | undefined {
+  const detail = first && showFate(context, first).detail;
+  return detail && others.every((other) => showFate(context, other).detail === detail) ? detail : undefined;
 }
 
 /** Those that used up their guesses at account numbers lately, and have not been revoked. */

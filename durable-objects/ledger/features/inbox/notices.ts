@@ -3,14 +3,15 @@ import type { AuditEntry, AuditType } from "../../../../core/audit/entry.ts";
 import type { ActionInput } from "../../../../core/contract/operator/actions.ts";
 import { ENDED_UNPAID, type NoticeReason } from "../../../../core/contract/operator/intents.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
-import { CLOSED_STATES, isIn, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
+import { CLOSED_STATES, isIn } from "../../../../core/vocabulary/intent.ts";
 import { Cached } from "../../kernel/cache.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { type Caller, type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { earlierTries } from "../../lifecycle/duplicates.ts";
-import { intentsAbout, loadIntent } from "../../lifecycle/store.ts";
+import { loadIntent } from "../../lifecycle/store.ts";
 import { outcomeOfRecord } from "../../records/statuses.ts";
 import { recordOf } from "../../records/store.ts";
+import { whyMandateWasLost } from "../mandates/index.ts";
 import { isTurnOfRepeat } from "../upcoming/index.ts";
 import { type Notice, notices } from "./schema.ts";
 
@@ -55,32 +56,15 @@ export function canBeDismissed({ why }: Notice): boolean {
   return !UNTIL_IT_MOVES.has(why);
 }
 
-const OF_MANDATES: Partial<Record<string, NoticeReason>> = {
-  failed: "declined",
-  expired: "unanswered",
-  paused: "stopped",
-  revoking: "stopped",
-  revoked: "stopped",
-  cancelled: "stopped",
-};
-
-function wasEndedHere(context: Kernel, mandateId = ""): boolean {
-  return intentsAbout(context, mandateId).some(
-    ({ kind, state }) => kind === "cancel_mandate" && !isIn([...WAITING_STATES, ...CLOSED_STATES, "failed"], state),
-  );
-}
-
-function reasonIn(
-  context: Kernel,
-  { type, actor, intent_id = "", rail_status, money_received, count, mandate_id }: AuditEntry,
-): NoticeReason | undefined {
+function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined {
+  const { type, actor, intent_id = "", rail_status, money_received, count } = entry;
   if (type === "debit_differs" && recordOf(context, loadIntent(context, intent_id))?.status !== "submitted")
     return "debit_odd";
   if (BY_TYPE[type]) return BY_TYPE[type];
   // Nobody needs telling of what they did themselves, nor of a group's end, since its lines tell that.
   if (type === "intent_failed") return actor.startsWith("rail:") ? "failed" : undefined;
   if (type === "intent_cancelled") return actor === SYSTEM || actor.startsWith("rail:") ? "dropped" : undefined;
-  if (type === "mandate_updated") return wasEndedHere(context, mandate_id) ? undefined : OF_MANDATES[rail_status ?? ""];
+  if (type === "mandate_updated") return whyMandateWasLost(context, entry);
   if (type === "amendment_updated") return rail_status === "failed" ? "declined" : undefined;
   if (type === "collection_updated" && actor.startsWith("rail:") && rail_status === "unknown") return "no_result";
   if (type === "payment_updated" && count !== undefined) return "paid_again";

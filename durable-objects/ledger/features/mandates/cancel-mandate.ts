@@ -1,5 +1,6 @@
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
-import { DAY_MS } from "../../../../core/values/calendar.ts";
+import { DAY_MS, displayDate, sastDay } from "../../../../core/values/calendar.ts";
+import { addDays } from "../../../../core/values/days.ts";
 import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import type { MandateEndReason, MandateStatus } from "../../../../core/vocabulary/mandate.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
@@ -7,8 +8,10 @@ import type { RailMandate } from "../../../../providers/rails/contract/mandates.
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { type Attempt, lookupFailure, type Outcome, type RailKind } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
+import { recentCollections } from "./collections/rules.ts";
+import { awaitsResult } from "./collections/store.ts";
 import { mandatesOf, ON_MANDATE_RAIL, readMandate } from "./rail.ts";
-import { labelOf, loadMandate } from "./store.ts";
+import { labelOf, loadMandate, type Mandate } from "./store.ts";
 
 const ENDED = new Set<MandateStatus>(["revoking", "revoked", "cancelled", "expired", "failed"]);
 
@@ -25,6 +28,16 @@ async function find(context: Lifecycle, rail: Rail, { terms }: Attempt<Terms>): 
   return { outcome: "absent", message: `The mandate is still ${mandate.status}.` };
 }
 
+function stillInFiles(context: Lifecycle, mandate: Mandate): string[] {
+  const today = sastDay(context.clock());
+  return recentCollections(context, mandate, today)
+    .filter((each) => awaitsResult(each) && addDays(each.date, each.terms.trackingDays) >= today)
+    .map(
+      ({ date, terms }) =>
+        `${displayRands(terms.amountCents)} for ${displayDate(date)} is in a file already, and may still be collected. To stop that, ask Stitch.`,
+    );
+}
+
 export const cancelMandate: RailKind<InputOf<"cancel_mandate">, Terms, RailMandate> = {
   is: "rail",
   ...ON_MANDATE_RAIL,
@@ -35,7 +48,8 @@ export const cancelMandate: RailKind<InputOf<"cancel_mandate">, Terms, RailManda
   readFacts: (context, rail, mandateId) => readMandate(context, rail, mandateId ?? ""),
 
   draft(context, _, { reason }, { id, status }) {
-    const { intent, terms } = loadMandate(context, id);
+    const mandate = loadMandate(context, id);
+    const { intent, terms } = mandate;
     const amountCents = Math.max(toCents(terms.maximum_zar), toCents(terms.first_collection_zar ?? "0"));
     return {
       amountCents,
@@ -48,7 +62,10 @@ export const cancelMandate: RailKind<InputOf<"cancel_mandate">, Terms, RailManda
         mandate: terms,
         mandate_id: id,
         reason,
-        warnings: status === "granted" ? ["The customer has authorised this mandate. Ending it cannot be undone."] : [],
+        warnings: [
+          ...(status === "granted" ? ["The customer has authorised this mandate. Ending it cannot be undone."] : []),
+          ...stillInFiles(context, mandate),
+        ],
       },
     };
   },

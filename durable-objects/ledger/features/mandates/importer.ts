@@ -7,7 +7,9 @@ import { counted, referenceKey } from "../../../../core/values/text.ts";
 import {
   describeInstalment,
   earliestFirstCollection,
+  type MandateStatus,
   MAX_MEMBERS_AT_ONCE,
+  STANDS,
 } from "../../../../core/vocabulary/mandate.ts";
 import { readPolicy } from "../../kernel/policy.ts";
 import { propose } from "../../lifecycle/propose.ts";
@@ -29,7 +31,7 @@ function changeBy(context: Lifecycle, row: Row, holder: Intent): Change | string
   if (!mandate) return holder.state === "failed" ? `Its mandate failed. ${NEW_NUMBER}` : "It is in an earlier request.";
   const { terms, record } = mandate;
   if (record.status === "pending" || record.status === "processing") return "The customer has been asked already.";
-  if (record.status !== "granted") return `Its mandate is ${record.status}. ${NEW_NUMBER}`;
+  if (record.status !== "granted") return `Its mandate ${STANDS[record.status as MandateStatus]}. ${NEW_NUMBER}`;
   const { bank, account_number } = terms.customer;
   if (bank !== row.bank || account_number !== maskNumber(row.account_number) || terms.frequency !== row.frequency)
     return "Its mandate has another account or frequency. End that one, and give this a new contract number.";

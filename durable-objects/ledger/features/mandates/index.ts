@@ -1,10 +1,11 @@
-import { HOUR_MS } from "../../../../core/values/calendar.ts";
+import { DAY_MS, HOUR_MS } from "../../../../core/values/calendar.ts";
 import type { Feature } from "../feature.ts";
 import { amendMandate } from "./amend-mandate.ts";
 import { cancelMandate } from "./cancel-mandate.ts";
 import { collect } from "./collections/collect.ts";
 import { getCollectionRun, listCollections } from "./collections/list.ts";
 import { CHECK_RESULTS, checkResults } from "./collections/overdue.ts";
+import { REMIND_TO_COLLECT, remindToCollect, startReminding } from "./collections/reminder.ts";
 import { createCollectionRun, listDueDays } from "./collections/run.ts";
 import { claimsOfWithdrawal, withdrawCollections } from "./collections/withdraw.ts";
 import { createMandate } from "./create-mandate.ts";
@@ -14,7 +15,9 @@ import { getMandate, listMandates } from "./list.ts";
 import { readMandate } from "./rail.ts";
 
 export { collectionGaps } from "./collections/overdue.ts";
+export { soonToCollect } from "./collections/reminder.ts";
 export { resultsImporter } from "./collections/results.ts";
+export { whyMandateWasLost } from "./endings.ts";
 export { mandateImporter } from "./importer.ts";
 
 const lists = { list_mandates: listMandates, list_collections: listCollections };
@@ -45,6 +48,9 @@ export const mandatesFeature = {
     // Only a file tells of one.
     collection: { readAs: "collection", read: () => Promise.resolve({}) },
   },
-  tasks: { [CHECK_RESULTS]: { run: checkResults, backoffMs: [HOUR_MS] } },
-  chainReaders: { dropUnusedLabel },
+  tasks: {
+    [CHECK_RESULTS]: { run: checkResults, backoffMs: [HOUR_MS] },
+    [REMIND_TO_COLLECT]: { run: remindToCollect, backoffMs: [DAY_MS] },
+  },
+  chainReaders: { dropUnusedLabel, startReminding },
 } satisfies Feature;

@@ -40,7 +40,7 @@ export function mandateOf(context: Lifecycle, record: RailRecord, intent: Intent
     .filter(({ type }) => type === "amendment")
     .map((part) => ({ record: part, intent: loadIntent(context, part.intentId ?? "") }))
     .map((each) => ({ ...each, changes: (each.intent.terms as AmendmentTerms).changes }))
-    .toSorted((a, b) => (a.intent.firstSentAtMs ?? 0) - (b.intent.firstSentAtMs ?? 0));
+    .toSorted((a, b) => (a.intent.firstSentAtMs ?? 0) - (b.intent.firstSentAtMs ?? 0) || a.intent.seq - b.intent.seq);
   const terms = amendments
     .filter((each) => each.record.status === "granted")
     .reduce((held, { changes }) => amended(held, changes), mandateTerms.parse(intent.preview.mandate));

@@ -17,7 +17,7 @@ import { allMatches } from "../all-matches.ts";
 import { collections } from "../schema.ts";
 import { labelOf, loadMandate } from "../store.ts";
 import { detailOf, lastFileDay } from "./collect.ts";
-import { retryDays } from "./rules.ts";
+import { retryCents, retryDays } from "./rules.ts";
 import { type Collection, collectionsOfRun, collectionsWhere, hasSurelyFailed } from "./store.ts";
 import { unknownIn } from "./withdraw.ts";
 
@@ -100,14 +100,15 @@ export function getCollectionRun(
   const lines = collectionsOfRun(context, run.id);
   const retries = lines.filter(hasSurelyFailed).flatMap((line) => {
     const days = retryDaysOf(context, line);
-    return days ? { line, ...days } : [];
+    return days ? { amountCents: retryCents(loadMandate(context, line.mandateId), line), ...days } : [];
   });
   return {
     has_file: lines.some(({ line }) => line !== null),
     last_file_day: lastFileDay(run.preview),
     unanswered: total(unknownIn(context, run.id)),
     retry: retries[0] && {
-      ...total(retries.map(({ line }) => line)),
+      count: retries.length,
+      amount_zar: toRands(sumCents(retries)),
       from: retries.map(({ from }) => from).reduce(later),
       to: retries.map(({ to }) => to).reduce(earlier),
     },

@@ -4,7 +4,12 @@ import { aPeriodAfter, isCollectionDay, shareAPeriod } from "../../../../../core
 import { displayDate, sastDay } from "../../../../../core/values/calendar.ts";
 import { addDays, addMonths, later } from "../../../../../core/values/days.ts";
 import { displayAmount, sumCents, toCents, toRands } from "../../../../../core/values/money.ts";
-import { COLLECTION_NOTICE_DAYS, describeInstalment } from "../../../../../core/vocabulary/mandate.ts";
+import {
+  COLLECTION_NOTICE_DAYS,
+  describeInstalment,
+  type MandateStatus,
+  STANDS,
+} from "../../../../../core/vocabulary/mandate.ts";
 import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
 import { readPolicy } from "../../../kernel/policy.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
@@ -74,6 +79,15 @@ export function usualCents({ terms }: Mandate, dueDate: string): number {
   return toCents((dueDate === terms.first_collection_date && terms.first_collection_zar) || terms.instalment_zar);
 }
 
+function mostZar({ terms }: Mandate, dueDate: string): string {
+  return (dueDate === terms.first_collection_date && terms.first_collection_zar) || terms.maximum_zar;
+}
+
+/** What was asked for before, unless the mandate has come to allow less. */
+export function retryCents(mandate: Mandate, { terms: { amountCents, dueDate } }: Collection): number {
+  return amountCents <= toCents(mostZar(mandate, dueDate)) ? amountCents : usualCents(mandate, dueDate);
+}
+
 /** Completes "The mandate …". `ownSeq` is the collection itself, once it has been proposed. */
 export function whyNotCollect(
   context: Lifecycle,
@@ -82,7 +96,7 @@ export function whyNotCollect(
   ownSeq?: number,
 ): string | undefined {
   const { record, terms } = mandate;
-  if (record.status !== "granted") return `is ${record.status}, not granted`;
+  if (record.status !== "granted") return STANDS[record.status as MandateStatus];
   const tries = triesFor(context, mandate, dueDate).filter(({ intentSeq }) => intentSeq !== ownSeq);
   if (date === dueDate && !isCollectionDay(terms, date)) {
     const first = terms.first_collection_date;
@@ -92,7 +106,7 @@ export function whyNotCollect(
   }
   const nextDue = aPeriodAfter(terms.frequency, dueDate);
   if (date >= nextDue) return `can be tried again only before ${displayDate(nextDue)}`;
-  const most = (dueDate === terms.first_collection_date && terms.first_collection_zar) || terms.maximum_zar;
+  const most = mostZar(mandate, dueDate);
   if (amountCents > toCents(most)) return `allows at most ${displayAmount(most)}`;
   if (trackingDays > 0 && !terms.tracking) return "no longer allows tracking";
   return whyNotAgain(context, tries, date);
@@ -104,12 +118,12 @@ export function retryDays(
   mandate: Mandate,
   failed: Collection,
 ): { from: string; to: string } | undefined {
-  const { date, dueDate, amountCents } = failed.terms;
+  const { date, dueDate } = failed.terms;
   const from = later(earliestCollection(context), banksReason(failed.answers) === undefined ? date : addDays(date, 1));
   const terms = {
     ...failed.terms,
     date: from,
-    amountCents: Math.min(amountCents, usualCents(mandate, dueDate)),
+    amountCents: retryCents(mandate, failed),
     trackingDays: 0,
   };
   return hasSurelyFailed(failed) && !whyNotCollect(context, mandate, terms)

@@ -17,7 +17,14 @@ import { assessLine, outlineOf } from "../groups.ts";
 import { authorisedMandates, findMandate, loadMandate, type Mandate } from "../store.ts";
 import { COLLECTED_BY_FILE, nextStepOf } from "./collect.ts";
 import { writeFile } from "./file.ts";
-import { earliestCollection, recentCollections, refuseIfOverMonth, usualCents, whyNotCollect } from "./rules.ts";
+import {
+  earliestCollection,
+  recentCollections,
+  refuseIfOverMonth,
+  retryCents,
+  usualCents,
+  whyNotCollect,
+} from "./rules.ts";
 import { type Collection, collectionsOfRun, type CollectionTerms, hasSurelyFailed } from "./store.ts";
 
 // Once its file has gone, Randgate cannot take a line back if the customer leaves.
@@ -77,9 +84,10 @@ function termsOf(
   input: Pick<Input, "collection_date" | "tracking_days">,
 ): CollectionTerms {
   const dueDate = failed?.terms.dueDate ?? input.collection_date;
+  const ownCents = failed ? retryCents(mandate, failed) : usualCents(mandate, dueDate);
   return {
     mandateId: mandate.record.id,
-    amountCents: amount_zar ? toCents(amount_zar) : (failed?.terms.amountCents ?? usualCents(mandate, dueDate)),
+    amountCents: amount_zar ? toCents(amount_zar) : ownCents,
     date: input.collection_date,
     dueDate,
     trackingDays: mandate.terms.tracking ? input.tracking_days : 0,
@@ -134,8 +142,12 @@ function latestCollection({ clock }: Lifecycle): string {
 }
 
 export function listDueDays(context: Lifecycle): ActionOutput<"list_due_days"> {
+  return { items: dueDaysUntil(context, latestCollection(context)) };
+}
+
+export function dueDaysUntil(context: Lifecycle, lastDay: string): ActionOutput<"list_due_days">["items"] {
   const [mandates, items]: [Mandate[], ActionOutput<"list_due_days">["items"]] = [authorisedMandates(context), []];
-  for (let date = earliestCollection(context); date <= latestCollection(context); date = addDays(date, 1)) {
+  for (let date = earliestCollection(context); date <= lastDay; date = addDays(date, 1)) {
     const due = mandates.flatMap((mandate) => {
       if (!isCollectionDay(mandate.terms, date)) return [];
       const terms = termsOf(mandate, { mandate }, { collection_date: date, tracking_days: 0 });
@@ -143,7 +155,7 @@ export function listDueDays(context: Lifecycle): ActionOutput<"list_due_days"> {
     });
     if (due.length > 0) items.push({ date, count: due.length, amount_zar: toRands(sumCents(due)) });
   }
-  return { items };
+  return items;
 }
 
 /** Debit orders for one day. A person approves it, and takes its file to Stitch. */
