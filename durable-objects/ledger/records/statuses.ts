@@ -25,7 +25,7 @@ export const STATUSES: Record<RecordStatus, Meaning> = {
   paused: { outcome: "paused", stage: "open", pollForMs: 45 * DAY_MS },
   unknown: { outcome: "unknown", stage: "open", pollForMs: 45 * DAY_MS },
   // A customer can stop a mandate at any time.
-  granted: { outcome: "authorised", stage: "open", pollForMs: 366 * DAY_MS },
+  granted: { outcome: "authorised", stage: "open", pollForMs: Infinity },
   // Stitch gives up on the money's arrival after seven days.
   paid: { outcome: "paid", stage: "settled", pollForMs: 8 * DAY_MS },
   // How late a bank can still send money back is not documented.

@@ -211,3 +211,12 @@ test("under a yearly increase, which the bank does not ask about, the price rise
   await authoriseAll();
   expect(await termsOf(agent, id)).not.toHaveProperty("yearly_increase_percent");
 });
+
+test("a stop whose webhook is lost is found by the poll, also in a mandate's second year", async () => {
+  const { agent, ids } = await gym(1);
+  await advance(370 * DAY_MS);
+  await fault("drop_webhook");
+  await api("POST", `/rail/mandates/${ids[0]}/stop`);
+  await advance(2 * DAY_MS);
+  expect((await agent.call("list_mandates")).items).toMatchObject([{ mandate_status: "paused" }]);
+});
