@@ -23,10 +23,12 @@ const NEW_CODES = new Map([
 
 const WRITTEN_CODE =
   /^(?:(?:JSE|XJSE|JNB)(?: ?: ?| ))?[$^]?(?<code>[A-Z0-9]{3,6})(?:(?: ?[.:] ?| )(?:JO|JSE|XJSE|JNB|SJ|INDX)(?: EQUITY)?)?$/;
+const LONGEST_WRITTEN = 200;
 const CURRENCY_PAIR = /^(?:[A-Z]{3}[ /-]?ZAR|ZAR[ /-]?[A-Z]{3}|ZAR)(?:=X)?$/;
 
 /** The JSE code in a ticker as people and other services write it: `npn`, `NPN.JO`, `JSE:NPN`, `Top 40`. */
 export function jseCode(written: string): string | undefined {
+  if (written.length > LONGEST_WRITTEN) return undefined;
   const text = visibleText(written).toUpperCase();
   if (CURRENCY_PAIR.test(text)) return undefined;
   const indexName = text.replaceAll(/\b(?:THE|FTSE|JSE|INDEX)\b|[ /:-]/g, "");
