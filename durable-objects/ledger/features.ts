@@ -18,6 +18,7 @@ import { policyFeature } from "./features/policy/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
 import { statementImporter, statementsFeature } from "./features/statements/index.ts";
 import { upcomingFeature } from "./features/upcoming/index.ts";
+import { trialFeature } from "./features/trial/index.ts";
 import type { Hooks } from "./kernel/open.ts";
 import { limitOfLane } from "./lifecycle/due.ts";
 import { soonestLapseMs } from "./lifecycle/lapses.ts";
@@ -51,6 +52,7 @@ const FEATURES = [
   sandboxFeature,
   statementsFeature,
   upcomingFeature,
+  trialFeature,
 ] as const;
 
 /** One part of every feature, as one object. */

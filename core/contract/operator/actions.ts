@@ -12,6 +12,7 @@ import { payoutActions } from "./payouts.ts";
 import { peopleActions } from "./people.ts";
 import { sandboxActions } from "./sandbox.ts";
 import { upcomingActions } from "./upcoming.ts";
+import { trialActions } from "./trial.ts";
 
 /** Everything that an operator can ask for. */
 export const OPERATOR_ACTIONS = {
@@ -28,6 +29,7 @@ export const OPERATOR_ACTIONS = {
   ...oversightActions,
   ...peopleActions,
   ...sandboxActions,
+  ...trialActions,
 };
 
 export type ActionName = keyof typeof OPERATOR_ACTIONS;

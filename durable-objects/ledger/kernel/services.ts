@@ -1,4 +1,5 @@
 import type { DrizzleSqliteDODatabase } from "drizzle-orm/durable-sqlite";
+import type { Settings } from "../../../core/deployment/settings.ts";
 import type { Toolset } from "../../../core/values/access.ts";
 import type { Clock } from "../../../core/values/calendar.ts";
 import type { Environment } from "../../../core/values/environment.ts";
@@ -9,12 +10,14 @@ import type { Keyring } from "./keyring.ts";
 import type { KnownAccounts } from "./known-accounts.ts";
 import type { Locks } from "./locks.ts";
 import type { Schedule } from "./schedule.ts";
+import type { Subrequests } from "./subrequests.ts";
 
 export type Database = DrizzleSqliteDODatabase;
 
 /** The services on which all else is built. A module picks those that it needs. */
 export interface Kernel {
   environment: Environment;
+  settings: Settings;
   clock: Clock;
   db: Database;
   /**
@@ -27,6 +30,7 @@ export interface Kernel {
   known: KnownAccounts;
   rails: Rails;
   schedule: Schedule;
+  subrequests: Subrequests;
   /** By the id of what is worked on. */
   locks: Locks;
 }
