@@ -6,6 +6,7 @@ import m0003 from './0003_books.sql';
 import m0004 from './0004_movements.sql';
 import m0005 from './0005_invoices.sql';
 import m0006 from './0006_paying.sql';
+import m0007 from './0007_witness.sql';
 
   export default {
     journal,
@@ -16,7 +17,8 @@ m0002,
 m0003,
 m0004,
 m0005,
-m0006
+m0006,
+m0007
     }
   }
   
