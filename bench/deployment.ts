@@ -34,7 +34,7 @@ const answer = z.looseObject({
 const usage = z.object({
   rows_read: z.number(),
   rows_written: z.number(),
-  /** By SandboxRail and MarketFeed. The other counts are the Ledgers'. */
+  /** By SandboxRail and MarketFeed. The other counts are the Ledgers' and the witness's. */
   rows_written_elsewhere: z.number(),
   worker_requests: z.number(),
   object_requests: z.number(),

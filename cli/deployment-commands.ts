@@ -3,9 +3,11 @@ import { ACCESS_LEVELS, TOOLSETS } from "../core/values/access.ts";
 import { ENVIRONMENTS } from "../core/values/environment.ts";
 import { RAIL_NAMES } from "../core/vocabulary/rails.ts";
 import type { TargetOptions } from "./client/target.ts";
+import type { BackupOptions } from "./commands/backup.ts";
 import type { DeployOptions } from "./commands/deploy.ts";
 import type { ExportOptions } from "./commands/export.ts";
 import type { CreateKeyOptions, KeysOptions } from "./commands/keys.ts";
+import type { RestoreOptions } from "./commands/restore.ts";
 import type { TrialOptions } from "./commands/trial.ts";
 
 const TARGET_HELP = `
@@ -15,6 +17,9 @@ server that \`randgate dev\` runs in this folder.`;
 const DEPLOY_HELP = `
 Only the first run creates secrets. Later runs update the code, and change no secret unless an option says so.
 In CI nothing secret is created or printed. Exits with 0 if it is done, and 2 if it is not.`;
+
+const RESTORE_HELP = `It asks for the recovery key and, for production, the deployment's unused owner link, unless they are in
+RANDGATE_RECOVERY_KEY and RANDGATE_OWNER_LINK.`;
 
 /** The commands that make a deployment or talk to one. */
 export function addDeploymentCommands(program: Command): void {
@@ -88,6 +93,24 @@ export function addDeploymentCommands(program: Command): void {
     .addOption(environmentOption("by default production, or the sandbox of a server on this machine"))
     .action(async (file: string | undefined, options: ExportOptions) =>
       (await import("./commands/export.ts")).exportFile(file, options),
+    );
+
+  withTarget(program.command("backup"), "it was refused")
+    .description("save everything in one file, which only the owner's recovery key opens")
+    .argument("<file>", "where it goes; if a run is cut short, the next goes on from there")
+    .addOption(environmentOption("by default production, or the sandbox of a server on this machine"))
+    .action(async (file: string, options: BackupOptions) =>
+      (await import("./commands/backup.ts")).backup(file, options),
+    );
+
+  withTarget(program.command("restore"), "it was refused or the file is unusable")
+    .description("fill an unused deployment from a backup, and leave it frozen")
+    .argument("<file>", "the backup; if a run is cut short, the next goes on from there")
+    .option("--check", "only check that the file is whole and that the key opens it")
+    .option("--without-rails", "go ahead though a rail that the backup used is not set up")
+    .addHelpText("after", RESTORE_HELP)
+    .action(async (file: string, options: RestoreOptions) =>
+      (await import("./commands/restore.ts")).restore(file, options),
     );
 }
 

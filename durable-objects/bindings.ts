@@ -2,6 +2,7 @@ import type { Settings } from "../core/deployment/settings.ts";
 import type { LedgerRpc } from "./ledger/rpc.ts";
 import type { MarketFeedRpc } from "./market-feed/rpc.ts";
 import type { SandboxRailRpc } from "./sandbox-rail/rpc.ts";
+import type { WitnessRpc } from "./witness/rpc.ts";
 
 /** Ask for a new stub for each call: one that has thrown stays broken. */
 interface Namespace<Rpc> {
@@ -15,6 +16,8 @@ export interface Bindings extends Settings {
   SANDBOX_RAIL: Namespace<SandboxRailRpc>;
   /** One object, named "market". */
   MARKET_FEED: Namespace<MarketFeedRpc>;
+  /** One object, named "witness". */
+  WITNESS: Namespace<WitnessRpc>;
   MARKET_CACHE: KVNamespace;
   OAUTH_KV: KVNamespace;
 }

@@ -105,6 +105,12 @@ function operatorPage(): string[] {
         ...Object.values(OPERATOR_ACTIONS)
           .filter((action) => "route" in action)
           .map(actionRow),
+        [
+          "`PUT /restore`",
+          "",
+          "Takes one decrypted part of a [backup](backup.md), for `randgate restore`.",
+          "with the owner link",
+        ],
         ["`GET /audit`", "", "Streams the [audit chain](audit.md) as JSON Lines.", "yes"],
         [
           "`GET /market/diagnosis`",

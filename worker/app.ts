@@ -5,18 +5,20 @@ import { routePath } from "hono/route";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { setUpProblem } from "../core/deployment/deployment.ts";
+import { isQuotaError, outOfQuota } from "../core/deployment/quota.ts";
 import { logBug } from "../core/privacy/log.ts";
 import { systemClock } from "../core/values/calendar.ts";
 import { isPrivateInTransit } from "../core/values/loopback.ts";
 import { Refusal, type RefusalResult } from "../core/vocabulary/refusal.ts";
 import { knownSecrets } from "../providers/secrets.ts";
 import { type App, type RequestContext, sendResult, tidyPath } from "./http/context.ts";
+import { turnAwayStrangers } from "./http/strangers.ts";
 import { oauthRoutes } from "./oauth/routes.ts";
 import { isBrowser, showFailure, showHttpFailure, wantsPage } from "./pages/failures.tsx";
 import { assetRoutes } from "./pages/parts/assets.ts";
 import { pageRoutes } from "./pages/routes.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
-import { operatorApiRoutes } from "./routes/operator-api.ts";
+import { operatorApiRoutes, restoreRoutes } from "./routes/operator-api.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -77,6 +79,10 @@ app.use(async (c, next) => {
   return undefined;
 });
 
+app.use(turnAwayStrangers(turnAway));
+// Before the limit on bodies, since it has its own.
+app.route("/", restoreRoutes);
+
 app.use(
   bodyLimit({
     maxSize: MAX_BODY_BYTES,
@@ -99,6 +105,7 @@ app.notFound((c) => {
 
 app.onError((error, c) => {
   if (error instanceof HTTPException) return wantsPage(c) ? showHttpFailure(c, error) : error.getResponse();
+  if (isQuotaError(error)) return turnAway(c, outOfQuota(systemClock()).toResult());
   // The route's pattern, because a path can hold a sign-in link or a pay link.
   logBug(`${c.req.method} ${routePath(c)}`, error, knownSecrets(c.env));
   return turnAway(c, new Refusal("INTERNAL_ERROR").toResult());

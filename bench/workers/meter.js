@@ -42,6 +42,10 @@ const metered = (Base, account) =>
         used[account].push({ rowsRead: 0, rowsWritten: 1 });
         return setAlarm(atMs);
       };
+      for (const name of ["put", "delete"]) {
+        const write = storage.kv[name].bind(storage.kv);
+        storage.kv[name] = (...given) => (used[account].push({ rowsRead: 0, rowsWritten: 1 }), write(...given));
+      }
       super(state, bindings);
     }
 
@@ -77,6 +81,16 @@ export class SandboxRail extends metered(randgate.SandboxRail, "others") {
     const environment = bindings.PRODUCTION_STITCH_CLIENT_ID ? "production" : "sandbox";
     super(state, { ...bindings, LEDGER: { getByName: () => bindings.LEDGER.getByName(environment) } });
   }
+}
+
+// What the witness uses is part of what a payment costs.
+export class Witness extends metered(randgate.Witness, "ledger") {}
+
+for (const name of ["tell", "readPage", "countRows"]) {
+  Witness.prototype[name] = function (...given) {
+    used.objectRequests += 1;
+    return randgate.Witness.prototype[name].apply(this, given);
+  };
 }
 
 export class MarketFeed extends metered(randgate.MarketFeed, "others") {}

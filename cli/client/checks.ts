@@ -126,6 +126,10 @@ function judgeStatus(environment: Environment, status: DeploymentStatus): Check[
         detail: [`Serves ${operations.join(", ")}.`, ...limitations].join(" "),
       })),
   ];
+  if (status.quota?.stopped) {
+    const detail = `About ${status.quota.rows_written} of the day's ${status.quota.rows_allowed} rows are written, so some work waits for midnight UTC. On the paid plan, set DAILY_ROW_WRITES.`;
+    checks.push({ name: `${environment} quota`, outcome: "warning", detail });
+  }
   if (environment !== "production") return checks;
 
   const noOwner = "Nobody has enrolled. Open the owner link, or make another with: randgate deploy --owner-link";

@@ -71,11 +71,20 @@ export class OperatorClient {
   }
 
   /** A successful answer, with its body still to be read. */
-  async open(method: string, path: string, body?: object): Promise<Response> {
+  open(method: string, path: string, body?: object): Promise<Response> {
+    return this.upload(method, path, body && JSON.stringify(body), { "content-type": "application/json" });
+  }
+
+  async upload(
+    method: string,
+    path: string,
+    body: RequestInit["body"],
+    headers: Record<string, string>,
+  ): Promise<Response> {
     const response = await reach(`${this.url}/api/${this.environment}${path}`, {
       method,
-      headers: { authorization: `Bearer ${this.token}`, "content-type": "application/json" },
-      body: body && JSON.stringify(body),
+      headers: { authorization: `Bearer ${this.token}`, ...headers },
+      body,
     });
     if (response.ok) return response;
     if (response.status !== 401) throw await failureIn(response);

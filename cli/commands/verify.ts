@@ -1,4 +1,4 @@
-import type { ProvenApproval } from "../../core/audit/approvals.ts";
+import type { ProvenApproval, RestoreInChain } from "../../core/audit/approvals.ts";
 import type { StandingTotal } from "../../core/audit/standing.ts";
 import { counted, visibleText } from "../../core/values/text.ts";
 import { exitCodeOf, type Verdict, verifyChainFile } from "../exports/chain-file.ts";
@@ -38,16 +38,21 @@ function describeStanding({ operation, count, amount_zar }: StandingTotal): stri
   return `Sent with no person, under a standing approval: ${counted(count, "request")} for R${amount_zar} in all (${operation})\n`;
 }
 
+function describeRestore({ seq, at, sends }: RestoreInChain): string {
+  const lost = `RESTORED in entry ${seq}, at ${at}. What came after the entry before it is lost, with the approvals of ${counted(sends, "request")} found to have been sent.`;
+  return `${visibleText(lost)}\n`;
+}
+
 function describe(verdict: Verdict, approvals: number, withdrawn: number): string {
   if (!verdict.valid) {
     const where = verdict.line === undefined ? "" : ` at line ${verdict.line}`;
     return `${verdict.needs_upgrade ? "NOT CHECKED" : "FAILED"}${where}: ${verdict.problem}.`;
   }
-  const { entries, hash, checkpoint, standing = [] } = verdict;
+  const { entries, hash, checkpoint, standing = [], restores = [] } = verdict;
   const takenBack = withdrawn === 0 ? "" : ` (${withdrawn} withdrawn)`;
   const proven =
     approvals === 0 ? "" : ` Passkey signatures prove the ${counted(approvals, "approval")} above${takenBack}.`;
-  const intact = `${standing.map(describeStanding).join("")}OK: ${entries} entries form an unbroken chain, ending in ${hash}.${proven}`;
+  const intact = `${restores.map(describeRestore).join("")}${standing.map(describeStanding).join("")}OK: ${entries} entries form an unbroken chain, ending in ${hash}.${proven}`;
   if (!checkpoint)
     return `${intact}\nA cut tail or a full rewrite would not show. To rule them out, add --checkpoint FILE.`;
   const later = entries > checkpoint.seq ? ` It says nothing of the ${entries - checkpoint.seq} after that.` : "";

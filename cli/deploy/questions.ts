@@ -1,5 +1,5 @@
 import { confirm, isCancel, password, select } from "@clack/prompts";
-import { OAUTH_VARIABLES } from "../../core/deployment/settings.ts";
+import { OAUTH_VARIABLES, PLAN_VARIABLES } from "../../core/deployment/settings.ts";
 import { MARKET_VARIABLES } from "../../core/market/settings.ts";
 import { RAIL_NAMES } from "../../core/vocabulary/rails.ts";
 import { Failure } from "../process/failure.ts";
@@ -49,6 +49,18 @@ export async function confirmOwnerLink(isConfirmed = false): Promise<void> {
   );
 }
 
+/** From the variable of this name, or else a hidden prompt. */
+export async function askSecret(name: string, message = name): Promise<string> {
+  const validate = (text = ""): string | undefined => (text.trim() ? undefined : "It cannot be empty.");
+  const value =
+    process.env[name]?.trim() ||
+    (await ask<string>(
+      () => password({ ...ON_STDERR, message, validate }),
+      `There is no value for ${name}. Put it in the environment, or run this in a terminal.`,
+    ));
+  return value.trim();
+}
+
 /** The values for `--set`. Messages quote only what has the form of a name. */
 export async function askSettings(names: string[]): Promise<Secrets> {
   const settings: Secrets = {};
@@ -60,17 +72,13 @@ export async function askSettings(names: string[]): Promise<Secrets> {
       throw new Failure(`--set cannot change ${name}. See --new-token, --owner-link and --rotate-secret.`);
     }
     // A misspelt name would be set and never read, and a binding's name would clash with the binding.
-    if (!RAIL_SETTING.test(name) && ![...MARKET_VARIABLES, ...OAUTH_VARIABLES].some((known) => known === name)) {
+    if (
+      !RAIL_SETTING.test(name) &&
+      ![...MARKET_VARIABLES, ...OAUTH_VARIABLES, ...PLAN_VARIABLES].some((known) => known === name)
+    ) {
       throw new Failure(`Randgate has no setting ${name}. See docs/settings.md.`);
     }
-    const validate = (text = ""): string | undefined => (text.trim() ? undefined : "It cannot be empty.");
-    const value =
-      process.env[name]?.trim() ||
-      (await ask<string>(
-        () => password({ ...ON_STDERR, message: name, validate }),
-        `There is no value for ${name}. Put it in the environment, or run this in a terminal.`,
-      ));
-    settings[name] = value.trim();
+    settings[name] = await askSecret(name);
   }
   return settings;
 }

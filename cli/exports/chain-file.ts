@@ -1,13 +1,20 @@
 import { once } from "node:events";
 import { open, readFile } from "node:fs/promises";
-import { ApprovalVerifier, type ProvenApproval } from "../../core/audit/approvals.ts";
+import { ApprovalVerifier, type ProvenApproval, type RestoreInChain } from "../../core/audit/approvals.ts";
 import { type Checkpoint, checkpoint as checkpointSchema } from "../../core/audit/checkpoint.ts";
 import type { StandingTotal } from "../../core/audit/standing.ts";
 import { ChainVerifier } from "../../core/audit/verifier.ts";
 import { EXIT_CHECK_FAILED, EXIT_COULD_NOT_RUN, Failure } from "../process/failure.ts";
 
 export type Verdict =
-  | { valid: true; entries: number; hash: string; checkpoint?: Checkpoint; standing?: StandingTotal[] }
+  | {
+      valid: true;
+      entries: number;
+      hash: string;
+      checkpoint?: Checkpoint;
+      standing?: StandingTotal[];
+      restores?: RestoreInChain[];
+    }
   | { valid: false; problem: string; line?: number; needs_upgrade?: true };
 
 export function exitCodeOf({ needs_upgrade }: Verdict & { valid: false }): number {
@@ -44,8 +51,16 @@ export async function verifyChainFile(
   const problem = verifier.finish();
   if (problem) return { valid: false, problem };
   const standing = approvalVerifier.finish();
+  const { restores } = approvalVerifier;
   const { seq: entries, hash } = verifier.head;
-  return { valid: true, entries, hash, checkpoint, standing: standing.length > 0 ? standing : undefined };
+  return {
+    valid: true,
+    entries,
+    hash,
+    checkpoint,
+    standing: standing.length > 0 ? standing : undefined,
+    restores: restores.length > 0 ? restores : undefined,
+  };
 }
 
 async function readCheckpoint(file: string): Promise<Checkpoint> {

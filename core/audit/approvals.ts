@@ -8,12 +8,26 @@ import type { StandingTotal } from "./standing.ts";
 export type { ProvenApproval };
 
 const ABOUT_THE_SIGNER = new Set<unknown>(["invite_own_passkey", "remove_own_passkey"]);
+const REDONE_AFTER_A_RESTORE = new Set<unknown>([
+  "operator_removed",
+  "passkey_removed",
+  "payee_erased",
+  "customer_erased",
+]);
+
+export interface RestoreInChain {
+  seq: number;
+  at: string;
+  /** Those whose own entries, and so whose approvals, it lost. */
+  sends: number;
+}
 
 /**
  * Follows a chain whose hashes have been checked, and proves each approval and change from its passkey signature.
  * It remembers only the policy, people, open intents, one amount for each request that billed invoices, and the latest signatures and sends under standing approvals.
  */
 export class ApprovalVerifier {
+  readonly restores: RestoreInChain[] = [];
   #isProduction = false;
   #policy = defaultPolicy("production");
   readonly #people = new People();
@@ -45,6 +59,12 @@ export class ApprovalVerifier {
     const isLooser = holdsPolicy && loosens(this.#policy, policy);
     if (isLooser && entry.type !== "policy_changed") return "begins with a looser policy than a new Ledger has";
     this.#policy = policy;
+    const wasRestoring = this.#intents.isRestoring;
+    this.#intents.isRestoring = (wasRestoring && policy.frozen) || entry.type === "ledger_restored";
+    if (entry.type === "ledger_restored")
+      this.restores.push({ seq: Number(entry.seq), at: String(entry.at), sends: 0 });
+    const restore = this.restores.at(-1);
+    if (restore && entry.type === "intent_recalled" && entry.state === "unknown") restore.sends++;
 
     const signing = this.#signatures.signingOf(entry, holdsPolicy ? !isLooser : this.#isNobodysDecision(entry));
     if (typeof signing === "string") return signing;
@@ -57,8 +77,9 @@ export class ApprovalVerifier {
     return this.#people.follow(entry, ABOUT_THE_SIGNER.has(signing?.action) ? signing?.signer : undefined);
   }
 
-  /** A rail's own outcome, or a passkey that has already gone with its holder. */
+  /** A rail's own outcome, a passkey that has already gone with its holder, or a removal whose signature a restore lost. */
   #isNobodysDecision({ type, actor, signed_seq, passkey_id }: ReadEntry): boolean {
+    if (this.#intents.isRestoring && actor === "system" && REDONE_AFTER_A_RESTORE.has(type)) return true;
     if (type === "passkey_removed") return this.#people.holderOf(passkey_id) === undefined;
     return String(type).startsWith("intent_") && !String(actor).startsWith("operator:") && signed_seq === undefined;
   }

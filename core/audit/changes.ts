@@ -38,6 +38,7 @@ const SIGNED_CHANGES = {
     does: "removes a passkey",
   },
   notifications_changed: { fields: ["detail"], authority: "own", does: "changes where notifications go" },
+  recovery_key_created: { fields: [], authority: "own", does: "makes a recovery key" },
   payee_enabled: { fields: ["payee_id", "name"], authority: "approve", does: "enables a payee" },
   payee_marked: { fields: ["payee_id", "name", "recurring"], authority: "approve", does: "marks a payee" },
   payee_erased: { fields: ["payee_id", "name"], authority: "own", does: "erases a payee" },

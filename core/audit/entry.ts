@@ -15,6 +15,9 @@ export const SETUP_INVITATION = "setup_secret";
 export const AUDIT_TYPES = [
   "ledger_created",
   "secret_rotated",
+  "ledger_restored",
+  "recovery_key_created",
+  "backup_made",
   "key_created",
   "key_revoked",
   "operator_invited",
@@ -40,6 +43,7 @@ export const AUDIT_TYPES = [
   "intent_executing",
   "intent_unknown",
   "intent_resent",
+  "intent_recalled",
   "intent_executed",
   "intent_failed",
   "outcome_overruled",

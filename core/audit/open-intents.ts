@@ -53,6 +53,8 @@ const NO_STANDING_RULE = "claims a standing approval that the policy does not ha
  */
 export class OpenIntents {
   readonly standing = new StandingSends();
+  /** From a restore until its freeze is lifted. */
+  isRestoring = false;
   readonly #open = new Map<unknown, OpenIntent>();
   /** The largest invoice of each request that billed some. */
   readonly #largestBilledCents = new Map<unknown, number>();
@@ -72,6 +74,7 @@ export class OpenIntents {
 
   follow(entry: ReadEntry, policy: Policy, lastSigning: Signing | undefined): string | undefined {
     if (entry.type === "intent_proposed") return this.#propose(entry, lastSigning);
+    if (entry.type === "intent_recalled") return this.#recall(entry);
     const isOutcome = entry.type === "intent_executed" || entry.type === "intent_failed";
     if (isOutcome) this.standing.end(entry);
     const intent = this.#open.get(entry.intent_id);
@@ -123,6 +126,18 @@ export class OpenIntents {
     return undefined;
   }
 
+  /** Nothing proves that it was approved, so the verdict counts these. */
+  #recall(entry: ReadEntry): string | undefined {
+    if (!this.isRestoring) return "recalls an intent when there has been no restore";
+    if (ENDED_STATES.has(entry.state)) return undefined;
+    const problem = this.#open.has(entry.intent_id)
+      ? undefined
+      : this.#propose({ ...entry, batch_id: undefined }, undefined);
+    const intent = this.#open.get(entry.intent_id);
+    if (intent) intent.stage = "sent";
+    return problem;
+  }
+
   #send(entry: ReadEntry, intent: OpenIntent, policy: Policy): string | undefined {
     const { stage } = intent;
     if (stage === "pending") return "sends an intent that was not approved";
@@ -133,10 +148,10 @@ export class OpenIntents {
     return rule ? this.standing.add(entry, intent.amountCents, rule) : NO_STANDING_RULE;
   }
 
-  /** A bank's refutation takes back every approval. Otherwise only a standing approval or a removed person's goes. */
+  /** A bank's refutation or a restore takes back every approval. Otherwise only a standing approval or a removed person's goes. */
   #withdraw(entry: ReadEntry, intent: OpenIntent): void {
     const stands = ({ operator_id }: ProvenApproval): boolean =>
-      !String(entry.actor).startsWith("rail:") && this.people.passkeysOf(operator_id).length > 0;
+      !this.isRestoring && !String(entry.actor).startsWith("rail:") && this.people.passkeysOf(operator_id).length > 0;
     for (const approval of intent.approvals.filter((each) => !stands(each)))
       this.onApproval({ ...approval, withdrawn_seq: Number(entry.seq) });
     intent.approvals = intent.approvals.filter(stands);

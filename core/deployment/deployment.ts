@@ -3,6 +3,7 @@ import { errorText, plain } from "../privacy/fields.ts";
 import { DAY_MS } from "../values/calendar.ts";
 import { isStrongOperatorToken, isStrongSecret, newSecret, sha256Hex } from "../values/credentials.ts";
 import { railSummary } from "../vocabulary/rails.ts";
+import { quota } from "./quota.ts";
 import type { Settings } from "./settings.ts";
 
 // What the command line and a deployment agree on.
@@ -60,6 +61,9 @@ export const deploymentStatus = z.object({
   /** In production. */
   owners: z.number(),
   notifications: z.boolean(),
+  last_backup_at: plain.optional(),
+  /** Absent from an earlier version, which the command also talks to during an upgrade. */
+  quota: quota.optional(),
   /** Present once this Ledger can be opened with RANDGATE_NEXT_SECRET. */
   next_secret_fingerprint: plain.optional(),
 });

@@ -9,6 +9,7 @@ export const OWN_SECRETS = [
   "RANDGATE_OPERATOR_TOKEN",
 ] as const;
 export const OAUTH_VARIABLES = ["OAUTH_METADATA_DOCUMENTS"] as const;
+export const PLAN_VARIABLES = ["DAILY_ROW_WRITES"] as const;
 export const MARKET_SECRETS: (keyof MarketSettings)[] = ["EODHD_API_TOKEN"];
 
 /** Each rail declares its own endings. */
@@ -18,7 +19,12 @@ export type SharedAddress = `${Uppercase<RailName>}_${string}_URL`;
 
 /** The Worker's variables and secrets. */
 export type Settings = MarketSettings &
-  Partial<Record<(typeof OWN_SECRETS | typeof OAUTH_VARIABLES)[number] | RailSetting | SharedAddress, string>>;
+  Partial<
+    Record<
+      (typeof OWN_SECRETS | typeof OAUTH_VARIABLES | typeof PLAN_VARIABLES)[number] | RailSetting | SharedAddress,
+      string
+    >
+  >;
 
 /** Such as SANDBOX_STITCH_CLIENT_ID. */
 export function railSettingName(environment: Environment, rail: RailName, ending: string): RailSetting {

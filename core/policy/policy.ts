@@ -42,6 +42,16 @@ export function loosens(before: Policy, after: Policy): boolean {
   return POLICY_PATHS.some((path) => fieldAt(path).loosens(valueAt(before, path), valueAt(after, path)));
 }
 
+/** It never loosens `one`. Standing approvals of which neither covers the other are dropped. */
+export function stricterOf(one: Policy, other: Policy): Policy {
+  return nestByPath(POLICY_PATHS, (path) => {
+    const [field, mine, theirs] = [fieldAt(path), valueAt(one, path), valueAt(other, path)];
+    if (!field.loosens(theirs, mine)) return mine;
+    if (!field.loosens(mine, theirs)) return theirs;
+    return path === "standing_approvals" ? [] : mine;
+  }) as Policy;
+}
+
 function inWords(rules: Policy): [label: string, value: string][] {
   return POLICY_PATHS.flatMap((path) => {
     const field = fieldAt(path);

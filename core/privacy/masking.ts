@@ -37,6 +37,7 @@ export const NAMED_SECRETS = [
   /eyJ[\w-]{8,}(?:\.[\w-]*){0,2}/g,
   /AKIA[A-Z0-9]{16}/g,
   /\bBearer [\w.+/=~-]{12,}/gi,
+  /AGE-SECRET-KEY-[\w-]+/gi,
   /-----BEGIN .*/g,
 ];
 // Most text has nothing to hide, and these two say so in one pass each.

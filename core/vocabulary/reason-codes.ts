@@ -13,6 +13,21 @@ export const REASONS = {
     "The deployment secret does not open the stored keys. Only freeze and revoke work.",
     "Ask the owner to restore RANDGATE_SECRET.",
   ),
+  RESTORING: notAvailable(
+    503,
+    "A backup is being restored here, so nothing is served.",
+    "Ask the owner to run `randgate restore` to its end.",
+  ),
+  WITNESS_UNAVAILABLE: notAvailable(
+    503,
+    "Randgate could not reach its witness, which would show a restore to an earlier time. Nothing was sent.",
+    "Wait a minute, then send the same call again.",
+  ),
+  QUOTA_SPENT: notAvailable(
+    503,
+    "The day's share of Cloudflare's quota for this is used up, until midnight UTC, which is 02:00 in South Africa.",
+    "Tell the user, and send exactly the same call again at retry_at. With the same idempotency_key or intent_id nothing happens twice.",
+  ),
   NOT_PERMITTED: refused(
     403,
     "This credential's access level or toolsets do not allow the call.",

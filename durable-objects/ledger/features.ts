@@ -1,5 +1,6 @@
 import { activityFeature } from "./features/activity/index.ts";
 import { auditFeature } from "./features/audit/index.ts";
+import { backupsFeature } from "./features/backups/index.ts";
 import { booksFeature } from "./features/books/index.ts";
 import { businessFeature } from "./features/business/index.ts";
 import { credentialsFeature } from "./features/credentials/index.ts";
@@ -15,14 +16,15 @@ import { paymentFilesFeature, payoutsOnStatements } from "./features/payment-fil
 import { paymentList, paymentsFeature } from "./features/payments/index.ts";
 import { payoutList, payoutsFeature, runImporter } from "./features/payouts/index.ts";
 import { policyFeature } from "./features/policy/index.ts";
+import { restoresFeature } from "./features/restores/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
 import { statementImporter, statementsFeature } from "./features/statements/index.ts";
 import { upcomingFeature } from "./features/upcoming/index.ts";
 import { trialFeature } from "./features/trial/index.ts";
 import type { Hooks } from "./kernel/open.ts";
 import { limitOfLane } from "./lifecycle/due.ts";
-import { soonestLapseMs } from "./lifecycle/lapses.ts";
 import { LIFECYCLE_TASKS } from "./lifecycle/tasks.ts";
+import { nextExpiryMs } from "./lifecycle/transitions.ts";
 import { poller } from "./records/poller.ts";
 
 const MONEY_LISTS = [paymentList, payoutList];
@@ -31,6 +33,7 @@ const MONEY_LISTS = [paymentList, payoutList];
 const FEATURES = [
   activityFeature(MONEY_LISTS),
   auditFeature,
+  backupsFeature,
   booksFeature(MONEY_LISTS),
   businessFeature,
   credentialsFeature,
@@ -49,6 +52,7 @@ const FEATURES = [
   paymentsFeature,
   payoutsFeature,
   policyFeature,
+  restoresFeature(MONEY_LISTS),
   sandboxFeature,
   statementsFeature,
   upcomingFeature,
@@ -72,12 +76,13 @@ export const PARTS: Parts = {
   claims: merged("claims"),
   recordTypes: merged("recordTypes"),
   chainReaders: merged("chainReaders"),
+  lasting: merged("lasting"),
   tasks: { ...LIFECYCLE_TASKS, poll_record: poller(merged("recordTypes")), ...merged("tasks") },
 };
 
 export const HOOKS: Hooks = {
   limitOfLane,
-  deadlineMs: soonestLapseMs,
+  deadlineMs: nextExpiryMs,
   readEntry(kernel, entry) {
     for (const read of Object.values(PARTS.chainReaders)) read(kernel, entry);
   },

@@ -2,7 +2,9 @@ import { DurableObject } from "cloudflare:workers";
 import type { Proof } from "../../core/audit/statement.ts";
 import type { ActionName, ActionOutput } from "../../core/contract/operator/actions.ts";
 import type { OperationName } from "../../core/contract/tools/catalog.ts";
-import { systemClock } from "../../core/values/calendar.ts";
+import type { RestoreProgress } from "../../core/deployment/backup.ts";
+import { isQuotaError, outOfQuota } from "../../core/deployment/quota.ts";
+import { MINUTE_MS } from "../../core/values/calendar.ts";
 import type { Person } from "../../core/values/roles.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import { Refusal, type RefusalResult, type Result, toResult } from "../../core/vocabulary/refusal.ts";
@@ -11,20 +13,19 @@ import { authenticate } from "./access/agent-keys.ts";
 import { enrol, offerEnrolment } from "./access/enrolment.ts";
 import { countToken } from "./access/key-budgets.ts";
 import { hasPasskeyAt } from "./access/operators.ts";
-import { permitsOf } from "./access/permits.ts";
 import { endPass, hasPassEnded, personBehind, signIn, signOut } from "./access/sessions.ts";
 import { admitAgent, handleAgentCall, noteTrespass, screenGatewayCall } from "./calls/agent-calls.ts";
 import { Arrivals } from "./calls/arrivals.ts";
 import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.ts";
-import { HOOKS, PARTS } from "./features.ts";
+import { PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
 import { overhearWebhook } from "./features/trial/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
-import { openKernel } from "./kernel/open.ts";
-import type { Lifecycle } from "./lifecycle/services.ts";
-import { expireLapsedIntents } from "./lifecycle/transitions.ts";
+import { refuseIfOutOfRows, unlessRefused } from "./kernel/quota.ts";
+import { expireWhileRowsLast } from "./lifecycle/transitions.ts";
+import { type Opened, Opening } from "./opening.ts";
 import { receiveWebhook } from "./records/webhooks.ts";
 import type {
   AgentCredential,
@@ -38,36 +39,71 @@ import type {
   WebhookOutcome,
 } from "./rpc.ts";
 
+const ASK_WITNESS_AGAIN_MS = MINUTE_MS;
+
+const asResult = (refusal: Refusal): RefusalResult => refusal.toResult();
+const ignore = (): undefined => undefined;
+
 /** One environment's keys, policy, intents and audit chain. Every session of that environment comes here. */
 export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
-  // Set before any method runs.
-  #context!: Lifecycle;
+  readonly #opening = new Opening(this.ctx, this.env);
   readonly #arrivals = new Arrivals();
 
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
-    void state.blockConcurrencyWhile(async () => {
-      const kernel = await openKernel(state, bindings, systemClock, HOOKS);
-      this.#context = { ...kernel, kinds: PARTS.kinds, recordTypes: PARTS.recordTypes, permits: permitsOf(kernel) };
-    });
+    void state.blockConcurrencyWhile(async () => this.#opening.open());
   }
 
-  async admit(credential: AgentCredential): Promise<OperationName[] | undefined> {
-    return admitAgent(this.#context, credential);
+  /** Only once the witness has said that the Ledger was not put back. Until then a revoked key could seem good. */
+  #serve<Answer>(
+    work: (context: Opened) => Answer | Promise<Answer>,
+    unable: (refusal: Refusal) => Answer,
+  ): Promise<Answer> {
+    return this.#serveAnyway((context, doubt) => (doubt ? unable(doubt) : work(context)), unable);
   }
 
-  async call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
-    this.#context.subrequests.renew();
-    await this.#arrivals.gather();
-    return handleAgentCall(this.#context, PARTS, credential, operation, rawInput);
+  /** The answer waits until the witness has heard of whatever the work did that must outlive a restore. */
+  async #serveAnyway<Answer>(
+    work: (context: Opened, doubt: Refusal | undefined) => Answer | Promise<Answer>,
+    unable: (refusal: Refusal) => Answer,
+  ): Promise<Answer> {
+    const context = await this.#opening.open();
+    if (context instanceof Refusal) return unable(context);
+    const { witness, keyring } = context;
+    try {
+      const problem = witness.isCompared || keyring.isLocked ? undefined : await witness.ask();
+      const owedSeq = witness.owedSeq;
+      const answer = await work(context, witness.isCompared ? undefined : problem);
+      if (witness.owedSeq !== owedSeq && witness.isOwed && !keyring.isLocked) await witness.tellOrBook();
+      return answer;
+    } catch (error) {
+      if (isQuotaError(error)) return unable(outOfQuota(context.clock()));
+      throw error;
+    }
+  }
+
+  admit(credential: AgentCredential): Promise<OperationName[] | undefined> {
+    return this.#serve(
+      (context) => admitAgent(context, credential),
+      () => [],
+    );
+  }
+
+  call(credential: AgentCredential, operation: OperationName, rawInput: unknown): Promise<Result | undefined> {
+    this.#opening.plan.noteOrigin(credential.origin);
+    return this.#serve(async (context) => {
+      context.subrequests.renew();
+      await this.#arrivals.gather();
+      return handleAgentCall(context, PARTS, credential, operation, rawInput);
+    }, asResult);
   }
 
   screen(credential: AgentCredential, call: GatewayCall): Promise<Result | undefined> {
-    return screenGatewayCall(this.#context, credential, call);
+    return this.#serve((context) => screenGatewayCall(context, credential, call), asResult);
   }
 
-  async noteTrespass(credential: AgentCredential): Promise<void> {
-    noteTrespass(this.#context, credential);
+  noteTrespass(credential: AgentCredential): Promise<void> {
+    return this.#serve((context) => noteTrespass(context, credential), ignore);
   }
 
   operate<Name extends ActionName>(
@@ -75,78 +111,128 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
     action: Name,
     rawInput: unknown,
   ): Promise<Result<ActionOutput<Name>>> {
-    this.#context.subrequests.renew();
-    return handleOperatorCall(this.#context, PARTS, { operator, name: action, rawInput });
+    this.#opening.plan.noteOrigin(operator.origin);
+    return this.#serveAnyway((context, doubt) => {
+      context.subrequests.renew();
+      return handleOperatorCall(context, PARTS, { operator, name: action, rawInput, doubt });
+    }, asResult);
   }
 
   prepare(operator: Operator, action: ActionName, rawInput: unknown): Promise<Result<{ ceremony?: Ceremony }>> {
-    return prepareOperatorCall(this.#context, PARTS, { operator, name: action, rawInput });
+    return this.#serveAnyway(
+      (context, doubt) => prepareOperatorCall(context, PARTS, { operator, name: action, rawInput, doubt }),
+      asResult,
+    );
   }
 
-  async offerEnrolment(code: string): Promise<Result<EnrolmentOffer>> {
-    return toResult(offerEnrolment(this.#context, code, this.env.RANDGATE_SETUP_SECRET));
+  offerEnrolment(code: string): Promise<Result<EnrolmentOffer>> {
+    return this.#serve((context) => toResult(offerEnrolment(context, code, this.env.RANDGATE_SETUP_SECRET)), asResult);
   }
 
-  async enrol(enrolment: Enrolment): Promise<Result<Session>> {
-    return toResult(await enrol(this.#context, enrolment, this.env.RANDGATE_SETUP_SECRET));
+  enrol(enrolment: Enrolment): Promise<Result<Session>> {
+    return this.#serve(
+      async (context) => toResult(await enrol(context, enrolment, this.env.RANDGATE_SETUP_SECRET)),
+      asResult,
+    );
   }
 
-  async signIn(proof: Proof): Promise<Result<Session>> {
-    return toResult(await signIn(this.#context, proof));
+  // A session is needed to freeze, and can do nothing else while the Ledger is in doubt.
+
+  signIn(proof: Proof): Promise<Result<Session>> {
+    return this.#serveAnyway(async (context) => toResult(await signIn(context, proof)), asResult);
   }
 
-  async whoIs(sessionToken: string): Promise<Person | undefined> {
-    return personBehind(this.#context, sessionToken);
+  whoIs(sessionToken: string): Promise<Person | undefined> {
+    return this.#serveAnyway((context) => personBehind(context, sessionToken), ignore);
   }
 
-  async signOut(sessionToken: string): Promise<void> {
-    signOut(this.#context, sessionToken);
+  signOut(sessionToken: string): Promise<void> {
+    return this.#serveAnyway((context) => signOut(context, sessionToken), ignore);
   }
 
-  async hasPasskeyAt(origin: string): Promise<boolean> {
-    return hasPasskeyAt(this.#context, origin);
+  hasPasskeyAt(origin: string): Promise<boolean> {
+    return this.#serveAnyway(
+      (context) => hasPasskeyAt(context, origin),
+      () => true,
+    );
   }
 
-  async endPass(pass: Session): Promise<void> {
-    endPass(this.#context, pass);
+  endPass(pass: Session): Promise<void> {
+    return this.#serveAnyway((context) => endPass(context, pass), ignore);
   }
 
-  async hasPassEnded(token: string): Promise<boolean> {
-    return hasPassEnded(this.#context, token);
+  hasPassEnded(token: string): Promise<boolean> {
+    return this.#serveAnyway(
+      (context) => hasPassEnded(context, token),
+      () => false,
+    );
   }
 
-  async allowToken(credential: AgentCredential): Promise<"yes" | "revoked" | "too_many"> {
-    const agent = authenticate(this.#context, credential);
-    if (!agent) return "revoked";
-    return countToken(this.#context, agent.keyId) ? "yes" : "too_many";
+  allowToken(credential: AgentCredential): Promise<"yes" | "revoked" | "too_many"> {
+    return this.#serve(
+      (context) => {
+        const agent = authenticate(context, credential);
+        if (!agent) return "revoked";
+        return countToken(context, agent.keyId) ? "yes" : "too_many";
+      },
+      () => "too_many",
+    );
   }
 
-  async viewInvoice(token: string): Promise<Result<PublicInvoice>> {
-    return toResult(viewInvoice(this.#context, token));
+  viewInvoice(token: string): Promise<Result<PublicInvoice>> {
+    return this.#serve((context) => toResult(viewInvoice(context, token)), asResult);
   }
 
-  async payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
-    this.#context.subrequests.renew();
-    return toResult(await payInvoice(this.#context, token, origin));
+  payInvoice(token: string, origin: string): Promise<Result<{ url: string }>> {
+    return this.#serve(async (context) => {
+      context.subrequests.renew();
+      return toResult(refuseIfOutOfRows(context, "routine") ?? (await payInvoice(context, token, origin)));
+    }, asResult);
   }
 
-  async exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {
-    if (this.#context.keyring.isLocked) return new Refusal("SECRET_MISMATCH").toResult();
-    expireLapsedIntents(this.#context);
-    summariseAllRefusals(this.#context);
-    return exportChain(this.#context);
+  exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {
+    return this.#serve<ReadableStream<Uint8Array> | RefusalResult>((context) => {
+      if (context.keyring.isLocked) return new Refusal("SECRET_MISMATCH").toResult();
+      expireWhileRowsLast(context);
+      if (!refuseIfOutOfRows(context, "routine")) unlessRefused(() => summariseAllRefusals(context));
+      return exportChain(context);
+    }, asResult);
   }
 
-  async receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {
-    overhearWebhook(this.#context, railName, headers, body);
-    return receiveWebhook(this.#context, PARTS.recordTypes, { railName, headers, body });
+  async restore(part: Uint8Array, ownerCode: string, origin: string): Promise<Result<RestoreProgress>> {
+    this.#opening.plan.noteOrigin(origin);
+    return toResult(await this.#opening.restore(part, ownerCode));
   }
 
-  override async alarm(): Promise<void> {
-    this.#context.subrequests.renew();
-    // With the wrong secret nothing can run. Opening with the right one sets the alarm again.
-    if (this.#context.keyring.isLocked) return;
-    expireLapsedIntents(this.#context);
-    await runDueWork(this.#context, PARTS.tasks);
+  receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {
+    return this.#serve<WebhookOutcome>(
+      (context) => {
+        if (refuseIfOutOfRows(context, "routine")) return "try_later";
+        overhearWebhook(context, railName, headers, body);
+        return receiveWebhook(context, PARTS.recordTypes, { railName, headers, body });
+      },
+      () => "try_later",
+    );
+  }
+
+  wake(): Promise<void> {
+    return this.#serve(async (context) => {
+      if (context.keyring.isLocked) return;
+      await context.schedule.renewAlarm(context.clock());
+      await context.witness.tellHead();
+    }, ignore);
+  }
+
+  /** If it can write nothing it ends quietly, and `wake` sets it again: Cloudflare would give up long before midnight. */
+  override alarm(): Promise<void> {
+    return this.#serveAnyway(async (context, doubt) => {
+      context.subrequests.renew();
+      context.schedule.alarmIs(null);
+      // With the wrong secret nothing can run. Opening with the right one sets the alarm again.
+      if (context.keyring.isLocked) return;
+      if (doubt) return context.schedule.ringBy(context.clock() + ASK_WITNESS_AGAIN_MS);
+      expireWhileRowsLast(context);
+      await runDueWork(context, PARTS.tasks);
+    }, ignore);
   }
 }

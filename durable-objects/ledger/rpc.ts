@@ -2,6 +2,7 @@ import type { Toolset } from "../../core/values/access.ts";
 import type { Proof, Statement } from "../../core/audit/statement.ts";
 import type { OperationName } from "../../core/contract/tools/catalog.ts";
 import type { ActionName, ActionOutput } from "../../core/contract/operator/actions.ts";
+import type { RestoreProgress } from "../../core/deployment/backup.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import type { Refusal, RefusalResult, Result } from "../../core/vocabulary/refusal.ts";
 
@@ -94,5 +95,9 @@ export interface LedgerRpc {
   viewInvoice(token: string): Promise<Result<PublicInvoice>>;
   payInvoice(token: string, origin: string): Promise<Result<{ url: string }>>;
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult>;
+  /** Takes one decrypted part of a backup. In production the first needs the owner link's code. */
+  restore(part: Uint8Array, ownerCode: string, origin: string): Promise<Result<RestoreProgress>>;
+  /** Sets the alarm again if it was dropped. */
+  wake(): Promise<void>;
   receiveWebhook(rail: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome>;
 }

@@ -7,6 +7,7 @@ import { systemClock } from "../../core/values/calendar.ts";
 import type { Environment } from "../../core/values/environment.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { Bindings } from "../bindings.ts";
+import { RowMeter } from "../witness/row-meter.ts";
 import { Feed } from "./feed.ts";
 import migrations from "./migrations/migrations.js";
 import type { MarketFeedRpc } from "./rpc.ts";
@@ -18,7 +19,7 @@ export class MarketFeed extends DurableObject<Bindings> implements MarketFeedRpc
 
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
-    const db = drizzle(state.storage, { casing: "snake_case" });
+    const db = drizzle(new RowMeter(state.storage, bindings, systemClock).storage, { casing: "snake_case" });
     void state.blockConcurrencyWhile(() => migrate(db, migrations));
     const config = readMarketConfig(bindings);
     const feedFor = (environment: Environment): Feed | Refusal =>

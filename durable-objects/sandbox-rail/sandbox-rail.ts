@@ -17,6 +17,7 @@ import type {
   Switches,
 } from "../../core/vocabulary/sandbox.ts";
 import type { Bindings } from "../bindings.ts";
+import { RowMeter } from "../witness/row-meter.ts";
 import { sandboxAccount } from "./account.ts";
 import { pay, payPage, seedPayment, seedPayout, seedRefund, showState } from "./controls.ts";
 import { answerGraphql } from "./endpoint.ts";
@@ -32,7 +33,8 @@ import { deliverWebhooks } from "./webhooks.ts";
 
 /** A stateful stand-in for Stitch, which the sandbox reaches through the same adapter as production. */
 export class SandboxRail extends DurableObject<Bindings> implements SandboxRailRpc {
-  readonly #rail = new Simulator(drizzle(this.ctx.storage, { casing: "snake_case" }), systemClock);
+  readonly #storage = new RowMeter(this.ctx.storage, this.env, systemClock).storage;
+  readonly #rail = new Simulator(drizzle(this.#storage, { casing: "snake_case" }), systemClock);
   readonly #account = sandboxAccount(this.env);
 
   constructor(state: DurableObjectState, bindings: Bindings) {
@@ -139,7 +141,7 @@ export class SandboxRail extends DurableObject<Bindings> implements SandboxRailR
       .filter((atMs) => typeof atMs === "number");
     const nextAtMs = Math.min(...dueTimesMs);
     if (dueTimesMs.length > 0 && nextAtMs !== (await this.ctx.storage.getAlarm())) {
-      await this.ctx.storage.setAlarm(nextAtMs);
+      await this.#storage.setAlarm(nextAtMs);
     }
   }
 }

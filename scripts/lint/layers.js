@@ -26,7 +26,7 @@ const LAYERS = {
   "core/contract": ["operator", "tools"],
   providers: ["rails", "market", "notifications", "http"],
   "providers/rails": ["trial", "accounts.ts", "*", "shared", "contract"],
-  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "bindings.ts"],
+  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "witness", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],
   gateway: ["library", "compact", "mcp", "words.ts"],
@@ -41,7 +41,7 @@ const LAYERS = {
   ],
   worker: ["routes", "pages", "agents", "oauth", "market", "http"],
   "worker/pages": ["*", "parts"],
-  cli: ["commands", "bridge", "demo", "deploy", "dev", "exports", "client", "local", "process"],
+  cli: ["commands", "bridge", "demo", "deploy", "dev", "backups", "exports", "client", "local", "process"],
 };
 
 const ROOT = path.resolve(import.meta.dirname, "../..");

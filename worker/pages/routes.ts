@@ -8,6 +8,7 @@ import type { App, RequestContext } from "../http/context.ts";
 import { readKept } from "../http/forms.ts";
 import { activityPages } from "./activity.tsx";
 import { auditPages } from "./audit.tsx";
+import { backupPages } from "./backups.tsx";
 import { bankPages } from "./bank/index.ts";
 import { consentPages } from "./consent.tsx";
 import { enrolPages } from "./enrol.tsx";
@@ -33,6 +34,7 @@ import { policyPages } from "./policy.tsx";
 import { railPages } from "./rail.tsx";
 import { requestPages } from "./requests/index.ts";
 import { returnPages } from "./return.tsx";
+import { restorePages } from "./restore.tsx";
 import { runPages } from "./runs.tsx";
 import { setUpPages } from "./set-up.tsx";
 import { askToSignIn, signInPages } from "./sign-in.tsx";
@@ -59,6 +61,8 @@ const SIGNED_IN_PAGES = [
   notificationPages,
   operatorPages,
   auditPages,
+  backupPages,
+  restorePages,
   railPages,
   morePages,
 ];

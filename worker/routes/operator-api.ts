@@ -1,6 +1,9 @@
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { tryDecodeURIComponent } from "hono/utils/url";
 import type { OperatorAction } from "../../core/contract/operator/action.ts";
 import { type ActionName, OPERATOR_ACTIONS } from "../../core/contract/operator/actions.ts";
+import { MAX_PART_BYTES, OWNER_LINK_HEADER } from "../../core/deployment/backup.ts";
 import { looksLikeAgentKey, secretsMatch } from "../../core/values/credentials.ts";
 import { type Environment, ENVIRONMENTS } from "../../core/values/environment.ts";
 import { isRecord } from "../../core/vocabulary/inputs.ts";
@@ -22,18 +25,29 @@ import { signInLink } from "../pages/parts/session.ts";
 
 export const operatorApiRoutes = new Hono<App>();
 
-operatorApiRoutes.use("/api/*", async (c, next) => {
+export const restoreRoutes = new Hono<App>();
+
+const needsToken: MiddlewareHandler<App> = async (c, next) => {
   if (secretsMatch(bearerToken(c), c.var.operatorToken)) return next();
   const key = bearerToken(c);
   const environment = ENVIRONMENTS.find((each) => looksLikeAgentKey(key, each));
   if (environment) await c.env.LEDGER.getByName(environment).noteTrespass({ key, origin: originOf(c) });
   const result = new Refusal("NOT_PERMITTED", "This needs the operator token.").toResult();
   return sendUnauthorized(c, { ...result, next_step: "An agent must stop here and ask its user." });
+};
+
+const partLimit = bodyLimit({
+  maxSize: MAX_PART_BYTES,
+  onError: (c) =>
+    sendResult(c, new Refusal("INVALID_ARGUMENT", "That is too large for a part of a backup.").toResult(), 413),
 });
+
+operatorApiRoutes.use("/api/*", needsToken);
 
 operatorApiRoutes.post("/api/sandbox/sign-in-link", (c) => sendResult(c, { status: "ok", ...signInLink(c) }));
 
 for (const environment of ENVIRONMENTS) {
+  restoreRoutes.put(`/api/${environment}/restore`, needsToken, partLimit, (c) => restore(c, environment));
   operatorApiRoutes.get(`/api/${environment}/audit`, (c) => exportAudit(c, environment));
   operatorApiRoutes.get(`/api/${environment}/market/diagnosis`, async (c) =>
     sendResult(c, await diagnoseMarket(c, environment)),
@@ -56,6 +70,14 @@ async function operate(c: RequestContext, environment: Environment, action: Acti
   const ledger = c.env.LEDGER.getByName(environment);
   const result = await ledger.operate({ via: "token", origin: originOf(c) }, action, input);
   return fileOut && result.status === "ok" ? sendFile(c, result as FileResult) : sendResult(c, result);
+}
+
+async function restore(c: RequestContext, environment: Environment): Promise<Response> {
+  const ownerCode = tryDecodeURIComponent(c.req.header(OWNER_LINK_HEADER) ?? "");
+  return sendResult(
+    c,
+    await c.env.LEDGER.getByName(environment).restore(await c.req.raw.bytes(), ownerCode, originOf(c)),
+  );
 }
 
 async function exportAudit(c: RequestContext, environment: Environment): Promise<Response> {

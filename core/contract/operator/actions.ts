@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { backupActions } from "./backups.ts";
 import { bankActions } from "./bank.ts";
 import { bookActions } from "./books.ts";
 import { importActions } from "./imports.ts";
@@ -27,6 +28,7 @@ export const OPERATOR_ACTIONS = {
   ...bookActions,
   ...importActions,
   ...oversightActions,
+  ...backupActions,
   ...peopleActions,
   ...sandboxActions,
   ...trialActions,

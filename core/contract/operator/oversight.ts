@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { checkpoint } from "../../audit/checkpoint.ts";
 import { deploymentStatus, diagnosis } from "../../deployment/deployment.ts";
+import { quota } from "../../deployment/quota.ts";
 import { policy } from "../../policy/policy.ts";
 import { freeText, plain } from "../../privacy/fields.ts";
 import { isPrivateInTransit } from "../../values/loopback.ts";
@@ -28,6 +29,10 @@ export const oversightActions = {
       unknown_count: z.number(),
       /** All that the inbox has for a person, those two included. */
       needs_count: z.number(),
+      /** From a restore until an owner lifts its freeze. */
+      is_restored: z.boolean(),
+      last_backup_at: plain.optional(),
+      quota,
       /** Who each actor in the chain is. */
       names: z.array(z.object({ actor: plain, name: freeText })),
     }),

@@ -5,7 +5,8 @@ import { sha256Hex } from "../../../core/values/credentials.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { Cached } from "../kernel/cache.ts";
 import { readPolicy } from "../kernel/policy.ts";
-import type { Caller, Kernel } from "../kernel/services.ts";
+import { refuseIfOutOfRows, unlessRefused } from "../kernel/quota.ts";
+import type { Basics, Caller, Kernel } from "../kernel/services.ts";
 import type { AgentCredential } from "../rpc.ts";
 import { type AgentKey, agentKeys } from "./schema.ts";
 
@@ -16,10 +17,7 @@ export type Agent = Caller & Grant & { keyId: string; name: string };
 const cachedIds = new Cached<string | undefined>();
 export const cachedKeys = new Cached<AgentKey | undefined>();
 
-export function authenticate(
-  context: Services & Pick<Kernel, "clock">,
-  credential: AgentCredential,
-): Agent | undefined {
+export function authenticate(context: Services & Basics, credential: AgentCredential): Agent | undefined {
   const hash = sha256Hex(credential.key);
   const keyId = cachedIds.get(
     context.cache,
@@ -40,10 +38,12 @@ export function authenticate(
 }
 
 /** At most once an hour, since the plan allows few writes. */
-function noteUse({ db, cache }: Services, key: AgentKey, nowMs: number): void {
-  if (key.lastUsedAtMs !== null && nowMs - key.lastUsedAtMs < HOUR_MS) return;
-  db.update(agentKeys).set({ lastUsedAtMs: nowMs }).where(eq(agentKeys.id, key.id)).run();
-  cachedKeys.set(cache, { ...key, lastUsedAtMs: nowMs }, key.id);
+function noteUse(context: Services & Basics, key: AgentKey, nowMs: number): void {
+  if ((key.lastUsedAtMs !== null && nowMs - key.lastUsedAtMs < HOUR_MS) || refuseIfOutOfRows(context, "agents")) return;
+  unlessRefused(() => {
+    context.db.update(agentKeys).set({ lastUsedAtMs: nowMs }).where(eq(agentKeys.id, key.id)).run();
+    cachedKeys.set(context.cache, { ...key, lastUsedAtMs: nowMs }, key.id);
+  });
 }
 
 export function findKey({ db, cache }: Services, keyId: string): AgentKey | undefined {

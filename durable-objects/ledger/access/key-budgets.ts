@@ -5,14 +5,17 @@ import { addToCounter, readCounter } from "../kernel/counters.ts";
 import { perLedger } from "../kernel/memory.ts";
 import { MinuteCounts } from "../kernel/minute-counts.ts";
 import { readPolicy } from "../kernel/policy.ts";
-import type { Kernel } from "../kernel/services.ts";
+import { refuseIfOutOfRows } from "../kernel/quota.ts";
+import type { Basics, Kernel } from "../kernel/services.ts";
 import { intents } from "../lifecycle/schema.ts";
 import { openIntentCount } from "../lifecycle/usage.ts";
 
 // What one key may use, so that it cannot crowd out the others or spend the plan's rows.
 // Days are the plan's own: with any other, two days' budgets could be spent within one of them.
 
-type Services = Pick<Kernel, "environment" | "clock" | "db" | "transact" | "cache">;
+type Services = Basics & Pick<Kernel, "db" | "transact" | "cache">;
+
+export const ROWS_PER_PROPOSAL = 15;
 
 const callsIn = perLedger(() => new MinuteCounts());
 
@@ -35,7 +38,8 @@ export function writesRemaining(context: Services, keyId: string): number {
 }
 
 export function refuseIfOutOfWrites(context: Services, keyId: string | undefined, count: number): Refusal | undefined {
-  if (keyId === undefined || writesRemaining(context, keyId) >= count) return undefined;
+  if (keyId === undefined) return undefined;
+  if (writesRemaining(context, keyId) >= count) return refuseIfOutOfRows(context, "agents", count * ROWS_PER_PROPOSAL);
   const retry_at = isoTime(nextUtcDayMs(context.clock()));
   return new Refusal("RATE_LIMITED", "This key has too few writes left for the day.", { retry_at });
 }
@@ -46,7 +50,8 @@ const TOKENS_PER_DAY = 24;
 /** Counts an OAuth token that is about to be issued. Answers whether it is within the day's allowance. */
 export function countToken(context: Services, keyId: string): boolean {
   const today = utcDay(context.clock());
-  if (readCounter(context, `tokens:${keyId}`, today) >= TOKENS_PER_DAY) return false;
+  if (readCounter(context, `tokens:${keyId}`, today) >= TOKENS_PER_DAY || refuseIfOutOfRows(context, "routine"))
+    return false;
   context.transact(() => addToCounter(context, `tokens:${keyId}`, today, 1));
   return true;
 }

@@ -48,13 +48,17 @@ export function removeOperator(
   return context.transact(() => {
     const operator = removableOperator(context, input.operator_id);
     if (operator instanceof Refusal) return operator;
-    context.db.update(operators).set({ removedAtMs: context.clock() }).where(eq(operators.id, operator.id)).run();
-    appendEntry(context, { type: "operator_removed", actor, operator_id: operator.id, name: operator.name });
-    for (const passkey of passkeysOf(context, operator.id)) deletePasskey(context, actor, passkey);
-    withdrawInvitations(context, actor, invitationsOf(operator));
-    withdrawApprovalsOf(context, actor, actorOf(operator));
+    dismiss(context, actor, operator);
     return {};
   });
+}
+
+export function dismiss(context: Lifecycle, actor: string, operator: OperatorRow): void {
+  context.db.update(operators).set({ removedAtMs: context.clock() }).where(eq(operators.id, operator.id)).run();
+  appendEntry(context, { type: "operator_removed", actor, operator_id: operator.id, name: operator.name });
+  for (const passkey of passkeysOf(context, operator.id)) deletePasskey(context, actor, passkey);
+  withdrawInvitations(context, actor, invitationsOf(operator));
+  withdrawApprovalsOf(context, actor, actorOf(operator));
 }
 
 export function removablePasskey(context: Lifecycle, { person }: Caller, passkeyId: string): Passkey | Refusal {
@@ -79,7 +83,7 @@ export function removeOwnPasskey(
   });
 }
 
-function deletePasskey(context: Lifecycle, actor: string, { id, operatorId }: Passkey): void {
+export function deletePasskey(context: Lifecycle, actor: string, { id, operatorId }: Passkey): void {
   context.db.delete(passkeys).where(eq(passkeys.id, id)).run();
   appendEntry(context, { type: "passkey_removed", actor, operator_id: operatorId, passkey_id: id });
 }

@@ -1,14 +1,16 @@
+import { refuseIfOutOfRows } from "../kernel/quota.ts";
 import type { Kernel } from "../kernel/services.ts";
 import type { Permits } from "../lifecycle/services.ts";
 import { findKey, refuseIfKeyLapsed } from "./agent-keys.ts";
 import { meterGuesses } from "./guesses.ts";
-import { countWrites, refuseIfOutOfWrites, refuseIfTooManyOpen } from "./key-budgets.ts";
+import { countWrites, refuseIfOutOfWrites, refuseIfTooManyOpen, ROWS_PER_PROPOSAL } from "./key-budgets.ts";
 
 /** What the lifecycle may ask about keys. */
 export function permitsOf(context: Kernel): Permits {
   return {
     refuseIfLapsed: (keyId, tier) => refuseIfKeyLapsed(context, keyId, tier),
-    refuseIfOutOfWrites: (keyId, count) => refuseIfOutOfWrites(context, keyId, count),
+    refuseIfOutOfWrites: (keyId, count) =>
+      refuseIfOutOfWrites(context, keyId, count) ?? refuseIfOutOfRows(context, "routine", count * ROWS_PER_PROPOSAL),
     countWrites: (keyId, count) => countWrites(context, keyId, count),
     refuseIfTooManyOpen: (keyId) => refuseIfTooManyOpen(context, keyId),
     meterGuesses: (caller, operation, input) => meterGuesses(context, caller, operation, input),

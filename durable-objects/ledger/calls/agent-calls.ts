@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CATALOG, type OperationName, operationsFor } from "../../../core/contract/tools/catalog.ts";
 import { isMarketOperation } from "../../../core/contract/tools/market.ts";
 import type { Operation } from "../../../core/contract/tools/operation.ts";
+import type { Spender } from "../../../core/deployment/quota.ts";
 import { plain } from "../../../core/privacy/fields.ts";
 import { byShape } from "../../../core/privacy/masking.ts";
 import { ACCESS_NEEDED, mayUse } from "../../../core/values/access.ts";
@@ -43,7 +44,7 @@ export async function handleAgentCall(
 ): Promise<Result | undefined> {
   const agent = authenticate(context, credential);
   if (!agent) return undefined;
-  const call = { caller: agent, name, rawInput, turnedAway: turnAway(context, agent, name) };
+  const call = { caller: agent, name, rawInput, turnedAway: turnAway(context, agent, name), spender: spenderOf(name) };
   const declaration: Operation = CATALOG[name];
   // Only a preview repeats what the caller wrote.
   const scoped = name === "preview" && agent.access === "read" ? { ...context, echo: byShape(context.known) } : context;
@@ -64,6 +65,12 @@ export async function screenGatewayCall(
   const turnedAway = stopped ?? (refusal && new Refusal(refusal.code, refusal.message, refusal.details));
   const handle = (): { operations: string[] } => ({ operations: operationsFor(agent) });
   return respond(context, { caller: agent, name, rawInput, turnedAway, declaration: SCREENING, handle });
+}
+
+/** Other reads note what a rail says. */
+function spenderOf(name: OperationName): Spender | undefined {
+  if (CATALOG[name].tier !== "read") return "agents";
+  return CATALOG[name].toolset === "always" || isMarketOperation(name) ? undefined : "routine";
 }
 
 function turnAway(context: Lifecycle, agent: Agent, name: OperationName): Refusal | undefined {

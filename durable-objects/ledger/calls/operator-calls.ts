@@ -22,10 +22,14 @@ const preparation = z.object({
   ceremony: z.object({ statement, challenge: plain, passkey_ids: z.array(plain) }).optional(),
 });
 
+const WORKS_TO_THE_LAST_ROW = new Set<Authority>(["look", "stop"]);
+
 interface OperatorCall {
   operator: Operator;
   name: ActionName;
   rawInput: unknown;
+  /** Why the Ledger cannot tell whether it has been put back. */
+  doubt: Refusal | undefined;
 }
 
 export function handleOperatorCall(context: Lifecycle, parts: Parts, call: OperatorCall): Promise<Result> {
@@ -48,7 +52,7 @@ export function prepareOperatorCall(context: Lifecycle, parts: Parts, call: Oper
 function whenAuthorised(
   context: Lifecycle,
   { claims }: Parts,
-  { operator: { via, person, origin }, name, rawInput }: OperatorCall,
+  { operator: { via, person, origin }, name, rawInput, doubt }: OperatorCall,
   output: z.ZodObject,
   proceed: (change: Change, isSigned: boolean) => Fields | Refusal | Promise<Fields | Refusal>,
 ): Promise<Result> {
@@ -59,7 +63,10 @@ function whenAuthorised(
     name,
     declaration: { input: action.input, output },
     rawInput,
-    turnedAway: refuseIfLocked(context, name, rawInput) ?? refuseUnlessAllowed(context, caller, action),
+    spender: WORKS_TO_THE_LAST_ROW.has(action.authority) || name.startsWith("remove_") ? undefined : "routine",
+    turnedAway:
+      refuseUnlessItStops(context.keyring.isLocked ? new Refusal("SECRET_MISMATCH") : doubt, name, rawInput) ??
+      refuseUnlessAllowed(context, caller, action),
     handle(input: Fields) {
       const authority = name === "patch_policy" ? authorityToPatch(context, input) : action.authority;
       const describe = (): Claims | Refusal =>
@@ -91,8 +98,8 @@ function refuseUnlessAllowed(
   return new Refusal("NOT_PERMITTED", message);
 }
 
-function refuseIfLocked({ keyring }: Lifecycle, name: ActionName, rawInput: unknown): Refusal | undefined {
+function refuseUnlessItStops(refusal: Refusal | undefined, name: ActionName, rawInput: unknown): Refusal | undefined {
   const onlyFreezes = isRecord(rawInput) && rawInput.frozen === true && Object.keys(rawInput).length === 1;
   const stops = name === "revoke_key" || name === "freeze" || (name === "patch_policy" && onlyFreezes);
-  return keyring.isLocked && !stops ? new Refusal("SECRET_MISMATCH") : undefined;
+  return stops ? undefined : refusal;
 }

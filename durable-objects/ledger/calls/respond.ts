@@ -1,14 +1,16 @@
 import type * as z from "zod";
 import { auditEvent } from "../../../core/audit/entry.ts";
+import { isQuotaError, outOfQuota, type Spender } from "../../../core/deployment/quota.ts";
 import { logBug } from "../../../core/privacy/log.ts";
 import { everyNumber } from "../../../core/privacy/masking.ts";
 import { release } from "../../../core/privacy/release.ts";
 import { isRecord, parseArguments, shortName } from "../../../core/vocabulary/inputs.ts";
 import { Refusal, refusalResult, type Result } from "../../../core/vocabulary/refusal.ts";
 import { recordRefusal } from "../features/audit/index.ts";
+import { refuseIfOutOfRows } from "../kernel/quota.ts";
 import type { Caller } from "../kernel/services.ts";
 import type { Lifecycle } from "../lifecycle/services.ts";
-import { expireLapsedIntents } from "../lifecycle/transitions.ts";
+import { expireWhileRowsLast } from "../lifecycle/transitions.ts";
 
 const MAX_RECORDED_NAMES = 12;
 const REFUSAL_EVENT = auditEvent.partial();
@@ -22,6 +24,8 @@ interface Call {
   rawInput: unknown;
   /** A refusal that does not depend on the arguments. */
   turnedAway: Refusal | undefined;
+  /** Whose share of the day's rows it needs. None for what must work to the last. */
+  spender?: Spender;
   /** Takes what `declaration.input` yields. */
   handle(input: never): Fields | Refusal | Promise<Fields | Refusal>;
 }
@@ -34,11 +38,14 @@ export async function respond(context: Lifecycle, call: Call): Promise<Result> {
     if (input instanceof Refusal) return refuse(context, call, input);
     if (typeof input.intent_id === "string") place = `${call.name} of ${input.intent_id}`;
 
-    expireLapsedIntents(context);
+    expireWhileRowsLast(context);
+    const outOfRows = call.spender && refuseIfOutOfRows(context, call.spender);
+    if (outOfRows) return refuse(context, call, outOfRows);
     const outcome = await call.handle(input as never);
     if (outcome instanceof Refusal) return refuse(context, call, outcome, input);
     return { status: "ok", ...release(call.declaration.output, outcome, context.echo ?? context.known) };
   } catch (error) {
+    if (isQuotaError(error)) return outOfQuota(context.clock()).toResult();
     logBug(place, error, context.known);
     return new Refusal("INTERNAL_ERROR").toResult();
   }

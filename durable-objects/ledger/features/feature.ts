@@ -8,6 +8,7 @@ import type { Describers } from "../access/claims.ts";
 import type { Tasks } from "../kernel/alarm.ts";
 import type { Hooks } from "../kernel/open.ts";
 import type { Caller } from "../kernel/services.ts";
+import type { Lasting } from "../lifecycle/recall.ts";
 import type { Lifecycle } from "../lifecycle/services.ts";
 
 export type Handler<Who, Input, Output> = (
@@ -36,6 +37,8 @@ export interface Parts {
   recordTypes: Lifecycle["recordTypes"];
   /** Each sees every new entry, in the transaction that adds it. It must add none. */
   chainReaders: Record<string, Hooks["readEntry"]>;
+  /** What a restore must not undo. The witness stores facts under these names, so never change one. */
+  lasting: Record<string, Lasting>;
 }
 
 export type Feature = { [Part in keyof Parts]?: Partial<Parts[Part]> };

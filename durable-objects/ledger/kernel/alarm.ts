@@ -1,3 +1,4 @@
+import { isQuotaError } from "../../../core/deployment/quota.ts";
 import { logBug } from "../../../core/privacy/log.ts";
 import { HOUR_MS, SECOND_MS } from "../../../core/values/calendar.ts";
 import { Schedule } from "./schedule.ts";
@@ -33,7 +34,7 @@ async function perform<Services extends Kernel>(context: Services, task: Task<Se
     const isFinished = await task.run(context, work.subject, work.runs);
     if (isFinished) context.transact(() => context.schedule.finish(work));
   } catch (error) {
-    logBug(`${work.task} of ${work.subject}`, error, context.known);
+    if (!isQuotaError(error)) logBug(`${work.task} of ${work.subject}`, error, context.known);
   }
 }
 
@@ -52,7 +53,6 @@ export async function runDueWork<Services extends Kernel>(context: Services, tas
   const taskOf = ({ task }: DueWork): Task<Services> => tasks[task] ?? MISSING_TASK;
   const backoffAfter = (work: DueWork): number =>
     taskOf(work).backoffMs[work.runs] ?? Math.max(...taskOf(work).backoffMs);
-  schedule.alarmIs(null);
   const startedAtMs = clock();
   for (const work of context.transact(() => schedule.take(clock(), TASKS_PER_RUN, backoffAfter))) {
     schedule.running.set(

@@ -1,4 +1,4 @@
-import { asc, between, desc } from "drizzle-orm";
+import { asc, between, desc, eq } from "drizzle-orm";
 import { type Checkpoint, signCheckpoint } from "../../../core/audit/checkpoint.ts";
 import { type AuditEntry, auditEvent, type AuditEvent, FIRST_PREV, hashEntry } from "../../../core/audit/entry.ts";
 import { CHAIN_FORMAT } from "../../../core/audit/format.ts";
@@ -29,6 +29,10 @@ export function chainHead({ db, cache }: Services): Receipt {
     const newest = db.select(columns).from(auditEntries).orderBy(desc(auditEntries.seq)).limit(1).get();
     return newest ?? { seq: 0, hash: FIRST_PREV };
   });
+}
+
+export function hashAt({ db }: Pick<Kernel, "db">, seq: number): string | undefined {
+  return db.select({ hash: auditEntries.hash }).from(auditEntries).where(eq(auditEntries.seq, seq)).get()?.hash;
 }
 
 /** The event as the chain would keep it: masked, and with only the fields that an entry has. */

@@ -54,6 +54,15 @@ export class Keyring {
     return new Keyring(attempts.find(Boolean), secrets[1] && fingerprintOf(secrets[1]));
   }
 
+  /** For a backup, which must open without this deployment's secret. */
+  static importKey(hex: string): Keyring {
+    return new Keyring(Buffer.from(hex, "hex"), undefined);
+  }
+
+  exportKey(): string {
+    return this.#openKey().export().toString("hex");
+  }
+
   get isLocked(): boolean {
     return this.#key === undefined;
   }
@@ -68,9 +77,14 @@ export class Keyring {
   }
 
   open(sealed: string): string {
-    const bytes = decrypt(Buffer.from(this.digest("sealing", ""), "hex"), sealed);
-    if (!bytes) throw new Error("A stored value cannot be decrypted");
-    return bytes.toString();
+    const text = this.tryOpen(sealed);
+    if (text === undefined) throw new Error("A stored value cannot be decrypted");
+    return text;
+  }
+
+  /** For a value that a caller hands back. */
+  tryOpen(sealed: string): string | undefined {
+    return decrypt(Buffer.from(this.digest("sealing", ""), "hex"), sealed)?.toString();
   }
 
   /** Keyed, because a plain hash of a short value such as an account number can be searched for. */
@@ -113,6 +127,7 @@ function encrypt(key: Buffer, bytes: Buffer): string {
 /** Undefined if it was encrypted under another key. */
 function decrypt(key: Buffer, encrypted: string): Buffer | undefined {
   const bytes = Buffer.from(encrypted, "base64");
+  if (bytes.length < IV_BYTES + TAG_BYTES) return undefined;
   const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, IV_BYTES));
   decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
   try {

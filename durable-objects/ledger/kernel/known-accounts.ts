@@ -36,6 +36,13 @@ export class KnownAccounts implements KnownValues {
     const digits = accountNumber?.replaceAll(/\D/g, "") ?? "";
     if (digits.length < MIN_ACCOUNT_DIGITS) return;
     const row = { lastFour: digits.slice(-4), length: digits.length, digest: this.keyring.digest("account", digits) };
+    // Even a write that changes nothing is refused once the day's rows have run out.
+    if (
+      endingIn(this.db)
+        .all(row)
+        .some(({ digest }) => digest === row.digest)
+    )
+      return;
     this.db.insert(knownAccounts).values(row).onConflictDoNothing().run();
     this.byLastFour.delete(row.lastFour);
   }

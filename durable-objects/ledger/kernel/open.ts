@@ -1,23 +1,22 @@
+import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/durable-sqlite";
-import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import { publicKeyOf } from "../../../core/audit/checkpoint.ts";
 import type { AuditEntry } from "../../../core/audit/entry.ts";
 import { defaultPolicy } from "../../../core/policy/policy.ts";
-import type { Clock } from "../../../core/values/calendar.ts";
 import { isStrongSecret } from "../../../core/values/credentials.ts";
-import { isEnvironment } from "../../../core/values/environment.ts";
 import { secretValues } from "../../../providers/secrets.ts";
 import type { Bindings } from "../../bindings.ts";
-import migrations from "../migrations/migrations.js";
 import { Cache } from "./cache.ts";
 import { appendEntry, chainHead, takeEntriesAfter } from "./chain.ts";
 import { connectRails, usableRails } from "./connect-rails.ts";
 import { Keyring } from "./keyring.ts";
 import { KnownAccounts } from "./known-accounts.ts";
 import { Locks } from "./locks.ts";
+import { migrateTo } from "./migrate.ts";
+import { unlessRefused } from "./quota.ts";
 import { type Pacing, Schedule } from "./schedule.ts";
 import { settings } from "./schema.ts";
-import { type Kernel, SYSTEM } from "./services.ts";
+import { type Basics, type Kernel, SYSTEM } from "./services.ts";
 import { Subrequests } from "./subrequests.ts";
 
 /** What the kernel asks of the layers above it. */
@@ -29,23 +28,25 @@ export interface Hooks {
 }
 
 /** Migrates the storage, opens the keyring, and starts the chain if this Ledger is new. */
-export async function openKernel(
-  { id, storage }: DurableObjectState,
-  bindings: Bindings,
-  clock: Clock,
-  hooks: Hooks,
-): Promise<Kernel> {
-  const environment = id.name;
-  const secret = bindings.RANDGATE_SECRET;
-  if (!isEnvironment(environment)) throw new Error("A Ledger must be named after its environment");
-  if (!isStrongSecret(secret)) throw new Error("RANDGATE_SECRET is missing or too short");
-
+export async function openKernel(basics: Basics, secret: string, bindings: Bindings, hooks: Hooks): Promise<Kernel> {
+  const { environment, clock, meter } = basics;
+  const { storage } = meter;
   const db = drizzle(storage, { casing: "snake_case" });
-  await migrate(db, migrations);
+  await migrateTo(storage);
   const cache = new Cache();
   const schedule = new Schedule(db, storage, cache, {
     limitOf: (lane) => hooks.limitOfLane(kernel, lane),
     deadlineMs: () => (subrequests.isWaitedFor ? clock() : hooks.deadlineMs(kernel)),
+    canWrite() {
+      if (!meter.hasWritten && !meter.isRefused)
+        unlessRefused(() =>
+          db
+            .update(settings)
+            .set({ id: sql`id` })
+            .run(),
+        );
+      return meter.hasWritten;
+    },
   });
   const subrequests: Subrequests = new Subrequests(() => schedule.setAlarm());
   schedule.alarmIs(await storage.getAlarm());
@@ -56,10 +57,10 @@ export async function openKernel(
 
   let depth = 0;
   const kernel: Kernel = {
-    environment,
+    ...basics,
     settings: bindings,
-    clock,
     db,
+    sql: storage.sql,
     transact(decide) {
       const headSeq = chainHead(kernel).seq;
       try {
@@ -88,18 +89,22 @@ export async function openKernel(
   };
   if (keyring.isLocked) return kernel;
 
-  kernel.transact(() => {
-    if (wrappedKeys) rewrap(kernel, wrappedKeys, [...new Set(secrets)]);
-    else {
-      const policy = defaultPolicy(environment);
-      db.insert(settings)
-        .values({ wrappedKeys: [...new Set(secrets)].map((each) => keyring.wrap(each)), policy })
-        .run();
-      const public_key = publicKeyOf(keyring.signingKey());
-      appendEntry(kernel, { type: "ledger_created", actor: SYSTEM, environment, public_key, policy });
-    }
-    for (const { businessAccount } of usableRails(kernel.rails)) kernel.known.remember(businessAccount);
-  });
+  const prepare = (): void =>
+    kernel.transact(() => {
+      if (wrappedKeys) rewrap(kernel, wrappedKeys, [...new Set(secrets)]);
+      else {
+        const policy = defaultPolicy(environment);
+        db.insert(settings)
+          .values({ wrappedKeys: [...new Set(secrets)].map((each) => keyring.wrap(each)), policy })
+          .run();
+        const public_key = publicKeyOf(keyring.signingKey());
+        appendEntry(kernel, { type: "ledger_created", actor: SYSTEM, environment, public_key, policy });
+      }
+      for (const { businessAccount } of usableRails(kernel.rails)) kernel.known.remember(businessAccount);
+    });
+  // One that exists opens whether or not it can write.
+  if (wrappedKeys) unlessRefused(prepare);
+  else prepare();
   return kernel;
 }
 

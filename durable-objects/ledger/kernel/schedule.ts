@@ -11,6 +11,8 @@ export interface Pacing {
   limitOf(lane: string): { most: number; fromMs: number };
   /** When the alarm must ring, whether or not work is due. */
   deadlineMs(): number;
+  /** Asked before the alarm is set. That fails out of reach of any `catch`, and may take the object with it. */
+  canWrite(): boolean;
 }
 
 const cachedHeads = new Cached<Map<string, number>>();
@@ -128,11 +130,21 @@ export class Schedule {
   /** With no await since the transaction, the alarm is committed together with it. */
   setAlarm(): void {
     const startsMs = [...this.#laneHeads()].map(([lane, headMs]) => Math.max(headMs, this.pacing.limitOf(lane).fromMs));
-    const atMs = Math.min(...startsMs, this.pacing.deadlineMs());
+    this.ringBy(Math.min(...startsMs, this.pacing.deadlineMs()));
+  }
+
+  ringBy(atMs: number): void {
     // An alarm that is too early only wakes the object once for nothing; moving it costs a row.
-    if (atMs >= this.#alarmAtMs) return;
+    if (atMs >= this.#alarmAtMs || !this.pacing.canWrite()) return;
     this.#alarmAtMs = atMs;
     void this.storage.setAlarm(atMs);
+  }
+
+  /** For an alarm that Cloudflare has given up on, which it may still report as set. */
+  async renewAlarm(nowMs: number): Promise<void> {
+    const atMs = await this.storage.getAlarm();
+    this.alarmIs(atMs !== null && atMs > nowMs ? atMs : null);
+    this.setAlarm();
   }
 
   /** Tells the schedule what the stored alarm is: on waking, and as it rings. */

@@ -1,9 +1,11 @@
 import type { DrizzleSqliteDODatabase } from "drizzle-orm/durable-sqlite";
 import type { Settings } from "../../../core/deployment/settings.ts";
+import type { Plan } from "../../../core/deployment/quota.ts";
 import type { Toolset } from "../../../core/values/access.ts";
 import type { Clock } from "../../../core/values/calendar.ts";
 import type { Environment } from "../../../core/values/environment.ts";
 import type { Person } from "../../../core/values/roles.ts";
+import type { RowMeter } from "../../witness/row-meter.ts";
 import type { Cache } from "./cache.ts";
 import type { Rails } from "./connect-rails.ts";
 import type { Keyring } from "./keyring.ts";
@@ -19,7 +21,11 @@ export interface Kernel {
   environment: Environment;
   settings: Settings;
   clock: Clock;
+  meter: RowMeter;
+  plan: Plan;
   db: Database;
+  /** Only for what must work on every table. */
+  sql: SqlStorage;
   /**
    * One decision, committed whole or not at all. Returning a refusal still commits, so check
    * first and write last. The type rules out promises, which would not be rolled back.
@@ -34,6 +40,9 @@ export interface Kernel {
   /** By the id of what is worked on. */
   locks: Locks;
 }
+
+/** What there is before the storage is opened. */
+export type Basics = Pick<Kernel, "environment" | "clock" | "meter" | "plan">;
 
 /** Who is asking. Only an agent has a key and is narrowed to toolsets. */
 export interface Caller {

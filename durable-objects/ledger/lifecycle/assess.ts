@@ -1,8 +1,9 @@
 import { isoTime } from "../../../core/values/calendar.ts";
 import { sumCents } from "../../../core/values/money.ts";
-import type { IntentKindName } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, limitOf } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { railDigest } from "../kernel/rails.ts";
+import { blindSpotWarning } from "./blind-spots.ts";
 import type { AssessedRow } from "./changes.ts";
 import { duplicateWarnings, findDuplicates, refuseIfDuplicate } from "./duplicates.ts";
 import type { Draft, GroupKind, LocalKind, ProposalInput, RailKind, Route } from "./kind.ts";
@@ -71,7 +72,14 @@ function assessAct(context: Lifecycle, kind: RailKind | LocalKind, proposal: Pro
       created_at: isoTime(createdAtMs),
     }));
   }
-  const needsPerson = draft.needsPerson === true || duplicates.length > 0 || input.not_duplicate_of !== undefined;
+  const isMoneyOut = limitOf(proposal.kind) === "money_out";
+  const forgotten = isMoneyOut ? blindSpotWarning(context, draft.amountCents, !proposal.connection?.rail) : undefined;
+  if (forgotten) draft.preview.warnings.unshift(forgotten);
+  const needsPerson =
+    draft.needsPerson === true ||
+    forgotten !== undefined ||
+    duplicates.length > 0 ||
+    input.not_duplicate_of !== undefined;
   const assessed = asStored(context, proposal, { ...draft, needsPerson });
   return { ...assessed, row: { ...assessed.row, ...digests } };
 }

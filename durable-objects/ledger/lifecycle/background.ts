@@ -49,6 +49,7 @@ function waitOrHold(context: Lifecycle, intent: Intent, refusal: Refusal): boole
     return false;
   };
   if (code === "RAIL_UNAVAILABLE") return waitUntil(noteUnavailable(context, intent.rail));
+  if (code === "WITNESS_UNAVAILABLE" || code === "QUOTA_SPENT") return false;
   const goesOnAfter = actOf(context, intent)?.goesOnAfter?.(context, intent.terms, refusal);
   if (goesOnAfter === "time") return details.retry_at !== undefined && waitUntil(Date.parse(details.retry_at));
 

@@ -6,7 +6,7 @@ import { toRands } from "../../../core/values/money.ts";
 import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES, type Preview } from "../../../core/vocabulary/intent.ts";
 import { appendEntry } from "../kernel/chain.ts";
 import { placeholders, prepared } from "../kernel/prepared.ts";
-import type { Caller } from "../kernel/services.ts";
+import { type Caller, SYSTEM } from "../kernel/services.ts";
 import { forgetFate } from "./fate.ts";
 import { rebook } from "./holdings.ts";
 import { actOf } from "./kind.ts";
@@ -185,11 +185,47 @@ export function recordMove(context: Lifecycle, intent: Intent, changes: Move, ev
   return moved;
 }
 
+/** After a restore, puts an intent as it is known to have been, whatever the Ledger has of it. */
+export function overwriteIntent(context: Lifecycle, known: Intent | undefined, row: Intent, detail: string): Intent {
+  const receipt = appendEntry(context, {
+    type: "intent_recalled",
+    actor: SYSTEM,
+    intent_id: row.id,
+    batch_id: row.batchId ?? undefined,
+    operation: row.kind,
+    state: row.state,
+    amount_zar: toRands(row.amountCents),
+    preview: withoutCutNumbers(forTheChain(row.preview), (text) => maskErrorText(text, context.known)),
+    detail,
+  });
+  const values = {
+    ...row,
+    seq: known?.seq,
+    detail,
+    sealed: known?.sealed ?? null,
+    expiresAtMs: null,
+    restedAtMs: isIn(CLOSED_STATES, row.state) ? 0 : NOT_AT_REST,
+    proposalHash: known?.proposalHash ?? receipt.hash,
+    entrySeqs: known?.entrySeqs ?? [],
+    receiptSeq: receipt.seq,
+    receiptHash: receipt.hash,
+  };
+  const intent = context.db
+    .insert(intents)
+    .values(values)
+    .onConflictDoUpdate({ target: intents.seq, set: values })
+    .returning()
+    .get();
+  rebook(context, known, intent);
+  forgetFate(context, intent);
+  return intent;
+}
+
 /** For what follows from a change elsewhere, which has its own entry in the chain. */
 export function amendIntent(
   context: Lifecycle,
   intent: Intent,
-  changes: Partial<Pick<Intent, "expiresAtMs" | "restedAtMs" | "sealedReferences">>,
+  changes: Partial<Pick<Intent, "expiresAtMs" | "nonce" | "restedAtMs" | "sealedReferences">>,
 ): void {
   if (Object.entries(changes).every(([name, value]) => Reflect.get(intent, name) === value)) return;
   context.db.update(intents).set(changes).where(eq(intents.seq, intent.seq)).run();

@@ -1,5 +1,7 @@
+import { nextUtcDayMs } from "../../../core/values/calendar.ts";
+import { refuseIfOutOfRows } from "../kernel/quota.ts";
 import type { Work } from "../kernel/schedule.ts";
-import type { Kernel } from "../kernel/services.ts";
+import type { Basics, Kernel } from "../kernel/services.ts";
 import { breakerOf } from "./circuit-breaker.ts";
 import { dueAtMs } from "./days.ts";
 import { isGroup } from "./kind.ts";
@@ -8,7 +10,7 @@ import type { Lifecycle } from "./services.ts";
 
 // Background work runs in lanes, so that a slow rail or receiver holds up only its own.
 
-type Services = Pick<Kernel, "clock" | "db" | "cache" | "schedule">;
+type Services = Basics & Pick<Kernel, "db" | "cache" | "schedule">;
 
 const TASKS_PER_LANE = 8;
 
@@ -41,6 +43,9 @@ export function isBooked({ schedule }: Services, intent: Intent): boolean {
 /** While a rail's circuit breaker is open, its sends go one at a time, and only when the breaker says. */
 export function limitOfLane(context: Services, lane: string): { most: number; fromMs: number } {
   const [rail = "", use] = lane.split(" ");
+  // The day's last rows are for finding out what became of money that has left.
+  const outOfRows = use !== "recovery" && refuseIfOutOfRows(context, "routine");
+  if (outOfRows) return { most: TASKS_PER_LANE, fromMs: nextUtcDayMs(context.clock()) };
   const breaker = use === "sends" || use === "groups" ? breakerOf(context, rail) : undefined;
   return breaker?.isOpen ? { most: 1, fromMs: breaker.retryAtMs } : { most: TASKS_PER_LANE, fromMs: 0 };
 }

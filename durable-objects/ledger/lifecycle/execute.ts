@@ -27,6 +27,8 @@ const RECOVER_AFTER_CRASH_MS = 10 * SECOND_MS;
 // Gives a request that is only slow a moment to land.
 const RECOVER_AFTER_DOUBT_MS = 2 * SECOND_MS;
 
+const NOT_WITNESSED = "This has not been sent yet, because Randgate could not reach its witness.";
+
 /** Commit, call, commit. */
 export async function executeIntent(
   context: Lifecycle,
@@ -138,6 +140,11 @@ export function commitToSend(
 /** Only for the first send can a refusal show that nothing happened. */
 async function sendFirst(context: Lifecycle, rail: Rail, intent: Intent, facts: unknown): Promise<Intent> {
   const [kind, attempt] = [railKindOf(context, intent), attemptOf(context, intent)];
+  // Recovery takes it from here, as after a crash.
+  if (await context.witness.ask()) {
+    const event = { type: "intent_unknown", actor: SYSTEM, detail: NOT_WITNESSED } as const;
+    return context.transact(() => moveIntent(context, intent, { state: "unknown" }, event));
+  }
   const doubtsAtSend = doubtsAbout(context, rail.name);
   const sent = await kind.send(context, rail, attempt, facts);
   const outcome = sent.outcome === "contested" ? weigh(sent.message, await kind.find(context, rail, attempt)) : sent;

@@ -90,3 +90,11 @@ export const intents = sqliteTable(
   ],
 );
 export type Intent = typeof intents.$inferSelect;
+
+/** A time of which a restore has left no record, with the amounts that the providers paid out in it. */
+export const blindSpots = sqliteTable("blind_spots", {
+  untilMs: integer().primaryKey(),
+  fromMs: integer().notNull(),
+  amountsCents: text({ mode: "json" }).$type<number[]>().notNull(),
+});
+export type BlindSpot = typeof blindSpots.$inferSelect;

@@ -57,6 +57,9 @@ export async function readBeforeSend(
     (await lookAgain(context, failedSendsBehind(context, [intent.preview]))) ??
     (await kind.readFacts?.(context, rail, intent.subjectId, "send"));
   if (facts instanceof Refusal) return facts;
+  // Asked now too, so that what it cannot hear of stays approved.
+  const unwitnessed = kind.is === "rail" ? await context.witness.ask() : undefined;
+  if (unwitnessed) return unwitnessed;
   if (kind.is !== "rail" || !isOutside(context, rail) || (await context.subrequests.reserve())) return { facts };
   return new Refusal("RAIL_UNAVAILABLE", "Cloudflare's limit on requests was reached, so this was not sent.");
 }

@@ -19,11 +19,18 @@ export interface Permits {
   nameOf(keyId: string): string | undefined;
 }
 
+/** Knows, from outside the Ledger's storage, how far the chain had come. */
+export interface Witness {
+  /** Tells it of all that has been committed. Nothing may leave unless this has passed since its commit. */
+  ask(): Promise<Refusal | undefined>;
+}
+
 /** The kernel, with what the lifecycle is told of the layers above it. Features work with this too. */
 export interface Lifecycle extends Kernel {
   kinds: Record<IntentKindName, IntentKind>;
   recordTypes: RecordTypes<Lifecycle>;
   permits: Permits;
+  witness: Witness;
   /** For a caller who may not learn what is known: masks the text that they wrote themselves. */
   echo?: KnownValues;
 }

@@ -1,7 +1,9 @@
 import { eq } from "drizzle-orm";
 import type { AuditEvent } from "../../../core/audit/entry.ts";
+import { nextUtcDayMs } from "../../../core/values/calendar.ts";
 import { CLOSED_STATES, type IntentState, isIn, OPEN_STATES, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
+import { refuseIfOutOfRows, unlessRefused } from "../kernel/quota.ts";
 import { SYSTEM } from "../kernel/services.ts";
 import { type Move, recordMove } from "./changes.ts";
 import { groupKindOf, isGroup } from "./kind.ts";
@@ -60,14 +62,26 @@ function followLine(context: Lifecycle, line: Intent, before: Intent): void {
 }
 
 /** Runs before every decision as well as on the alarm, which may ring late. */
-export function expireLapsedIntents(context: Lifecycle): void {
+export function expireLapsedIntents(context: Lifecycle, mayGoOn = (): boolean => true): void {
   if (context.clock() < soonestLapseMs(context)) return;
   for (const intent of stillWaiting(context, waitingIntents(context, undefined, context.clock()))) {
+    if (!mayGoOn()) return;
     context.transact(() =>
       moveIntent(context, intent, { state: "expired" }, { type: "intent_expired", actor: SYSTEM }),
     );
   }
   forgetSoonestLapse(context);
+}
+
+/** For reading and stopping. If any are left there are no rows for a decision either, so none is made on them. */
+export function expireWhileRowsLast(context: Lifecycle): void {
+  const hasRows = (): boolean => !refuseIfOutOfRows(context, "routine");
+  if (hasRows()) unlessRefused(() => expireLapsedIntents(context, hasRows));
+}
+
+/** When the alarm must ring for that. */
+export function nextExpiryMs(context: Lifecycle): number {
+  return Math.max(soonestLapseMs(context), refuseIfOutOfRows(context, "routine") ? nextUtcDayMs(context.clock()) : 0);
 }
 
 export function cancelIntentsOfKey(context: Lifecycle, actor: string, keyId: string): void {

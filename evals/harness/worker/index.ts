@@ -35,6 +35,7 @@ function inWorld(env: Bindings): Bindings {
     LEDGER: named(env.LEDGER),
     SANDBOX_RAIL: named(env.SANDBOX_RAIL),
     MARKET_FEED: named(env.MARKET_FEED),
+    WITNESS: named(env.WITNESS),
     // A change to any market setting empties the market's cache.
     MARKET_USER_AGENT: `Randgate evals ${prefix}`,
   };
@@ -89,6 +90,8 @@ export class MarketFeed extends objects.MarketFeed {
     super(state, inWorld(env));
   }
 }
+
+export class Witness extends objects.Witness {}
 
 /** Rings every alarm on the way, in order. */
 async function advance(env: Bindings, durationMs: number): Promise<void> {

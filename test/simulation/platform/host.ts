@@ -1,4 +1,5 @@
 import { SECOND } from "../time.ts";
+import { MemoryKv } from "./kv.ts";
 import type { Occurrence, Timeline } from "./timeline.ts";
 
 interface Options<Hosted> {
@@ -24,6 +25,7 @@ export function withPrefixedNames(query: string) {
 export class Host<Hosted extends { alarm(): Promise<void> }> {
   /** Rises whenever the object touches its storage. */
   statements = 0;
+  readonly kv = new MemoryKv();
   #life?: { object: Promise<Hosted> };
   #alarmAtMs: number | null = null;
   #ring?: Occurrence;
@@ -70,6 +72,7 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
       storage: {
         sql: { exec: (query: string, ...values: unknown[]) => reach().sql.exec(rename?.(query) ?? query, ...values) },
         transactionSync: (work: () => unknown) => reach().transactionSync(work),
+        kv: this.kv,
         getAlarm: async () => this.#alarmAtMs,
         setAlarm: async (atMs: number) => life === this.#life && this.#setAlarm(atMs),
       },

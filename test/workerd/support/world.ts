@@ -13,9 +13,10 @@ export const settings: any = env;
 export const operatorToken: string = settings.RANDGATE_OPERATOR_TOKEN;
 
 const { RANDGATE_SECRET } = settings;
-const SETTING = new RegExp(`^RANDGATE_|(?:${RAIL_NAMES.join("|")})_`, "i");
+const SETTING = new RegExp(`^RANDGATE_|^DAILY_|(?:${RAIL_NAMES.join("|")})_`, "i");
 
 export const ledger = (environment = "sandbox") => settings.LEDGER.getByName(environment);
+export const witness = () => settings.WITNESS.getByName("witness");
 export const sandboxRail = () => settings.SANDBOX_RAIL.getByName("sandbox");
 
 /** Gives each test of the file empty objects, a stopped clock and no network. A request past the platform's limits fails it. */
@@ -26,7 +27,7 @@ export function useFreshWorld() {
     vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("Tests have no network"));
     vi.stubGlobal("fetch", behindLimits(fetch, breaches));
     setVariables({});
-    for (const stub of [ledger(), ledger("production"), sandboxRail()]) {
+    for (const stub of [ledger(), ledger("production"), sandboxRail(), witness()]) {
       await runInDurableObject(stub, (_, state) => state.storage.deleteAll());
     }
     await abortAllDurableObjects();

@@ -5,7 +5,9 @@ import type { RequestContext } from "../../http/context.ts";
 import { Glance, thisMonth } from "../money/index.ts";
 import { idsToReveal, reveal } from "../parts/accounts.tsx";
 import { Waiting } from "../parts/buttons.tsx";
+import { CardLink } from "../parts/elements.tsx";
 import { goesByFile, IntentRow, outlineOf } from "../parts/intent-rows.tsx";
+import { timeOf } from "../parts/labels.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { standingOf } from "../requests/index.ts";
@@ -41,6 +43,15 @@ const Coming: FC<{ view: View; coming: IntentResult[] }> = ({ view, coming }) =>
   );
 };
 
+const LastBackup: FC<{ view: View }> = ({ view }) => {
+  const at = view.overview.last_backup_at;
+  return (
+    <p>
+      <a href={pathTo(view, "/backups")}>{at ? `Last backup: ${timeOf(at)}` : "There is no backup yet"}</a>
+    </p>
+  );
+};
+
 export async function showHome(c: RequestContext): Promise<Response> {
   const period = thisMonth(c.var.clock());
   // The inbox is read last, since reading the books can bring news of a request.
@@ -68,6 +79,13 @@ export async function showHome(c: RequestContext): Promise<Response> {
           Nothing is waiting for you. What an <a href={pathTo(view, "/keys")}>agent</a> asks for appears here.
         </p>
       )}
+      {view.overview.is_restored && (
+        <ul class="card rows">
+          <CardLink href={pathTo(view, "/restore")} title="Randgate was restored">
+            <small>Check what it forgot, and then lift the freeze.</small>
+          </CardLink>
+        </ul>
+      )}
       <GuessingKeys view={view} keyIds={guessing_keys} />
       <Unknown view={view} unknown={unknown} revealed={revealed} />
       <Notices view={view} notices={notices} />
@@ -83,6 +101,7 @@ export async function showHome(c: RequestContext): Promise<Response> {
       {money.status === "ok" && <Glance visit={view} title="This month" period={period} money={money} />}
       {owed.status === "ok" && owed.totals.open_count > 0 && <Owed visit={view} totals={owed.totals} />}
       <Coming view={view} coming={coming} />
+      {view.environment === "production" && <LastBackup view={view} />}
     </>
   ));
 }

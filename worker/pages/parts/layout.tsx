@@ -120,6 +120,18 @@ const FrozenNotice: FC<{ visit: Visit }> = ({ visit }) => (
   </Form>
 );
 
+const RestoredNotice: FC<{ visit: Visit }> = ({ visit }) => (
+  <p class="notice bad">
+    <strong>Frozen, because Randgate was restored to an earlier time.</strong>{" "}
+    <a href={pathTo(visit, "/restore")}>See what it forgot</a>.
+  </p>
+);
+
+const STOPPED = {
+  agents: "Today's quota at Cloudflare is running low, so agents cannot ask for or send anything until 02:00.",
+  routine: "Today's quota at Cloudflare is used up, so nothing is approved or sent until 02:00.",
+};
+
 /** Without an overview where the Ledger could give none; the freeze button works even then. */
 export const DashboardPage: FC<
   PropsWithChildren<Frame & { visit: Visit; overview?: View["overview"]; confirmation?: string }>
@@ -146,7 +158,12 @@ export const DashboardPage: FC<
               {confirmation}
             </p>
           )}
-          {isFrozen && <FrozenNotice visit={visit} />}
+          {isFrozen && (overview.is_restored ? <RestoredNotice visit={visit} /> : <FrozenNotice visit={visit} />)}
+          {overview?.quota.stopped && (
+            <p class="notice warn">
+              {STOPPED[overview.quota.stopped]} <a href={pathTo(visit, "/backups")}>See today's use</a>.
+            </p>
+          )}
           {children}
         </Main>
       </div>

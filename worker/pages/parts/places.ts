@@ -34,6 +34,7 @@ const OTHER_PLACES: Place[] = [
   { path: "/notifications", label: "Notifications", about: "A message when something needs you" },
   { path: "/operators", label: "People", about: "Who can sign in, and your passkeys", only: "production" },
   { path: "/audit", label: "Audit log", about: "Who did what, and when" },
+  { path: "/backups", label: "Backups", about: "Your last backup, and today's use of Cloudflare" },
   { path: "/rail", label: "Test bank", about: "Play the customer or the bank", only: "sandbox" },
 ];
 

@@ -13,6 +13,8 @@ import { nameOf, pathTo, type View } from "./visit.ts";
 const HEADINGS: Partial<Record<AuditType, string>> = {
   ledger_created: "Randgate was set up",
   secret_rotated: "Secret changed",
+  ledger_restored: "Randgate was restored",
+  recovery_key_created: "Recovery key made",
   key_created: "Agent connected",
   key_revoked: "Agent revoked",
   operator_invited: "Person invited",
@@ -33,6 +35,7 @@ const HEADINGS: Partial<Record<AuditType, string>> = {
   intent_executing: "Started",
   intent_unknown: "Outcome unknown",
   intent_resent: "Sent again",
+  intent_recalled: "Found again after a restore",
   intent_executed: "Carried out",
   intent_failed: "Failed",
   outcome_overruled: "Corrected by the provider",

@@ -6,6 +6,7 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { addToCounter, readCounter } from "../../kernel/counters.ts";
 import { perLedger } from "../../kernel/memory.ts";
 import { MinuteCounts } from "../../kernel/minute-counts.ts";
+import { refuseIfOutOfRows } from "../../kernel/quota.ts";
 import type { Work } from "../../kernel/schedule.ts";
 import type { Kernel } from "../../kernel/services.ts";
 
@@ -40,7 +41,9 @@ export function recordRefusal(
   // Being over the rate is a flood by definition, so only the first of a minute is told in full.
   const [window, most] =
     code === "RATE_LIMITED" ? [`over_rate:${actor}`, 1] : [`refusals:${actor}`, ENTRIES_PER_MINUTE];
+  const hasRows = !refuseIfOutOfRows(context, actor.startsWith("agent:") ? "agents" : "routine");
   if (
+    hasRows &&
     minutesIn(context.db).add(window, nowMs).count <= most &&
     readCounter(context, `refusals:${actor}`, today) < ENTRIES_PER_DAY
   ) {
@@ -53,8 +56,8 @@ export function recordRefusal(
   const subject = `${actor} ${code}`;
   const count = (unrecordedIn(context.db).get(subject) ?? 0) + 1;
   unrecordedIn(context.db).set(subject, count);
-  if (count === 1) {
-    const isPrompt = readCounter(context, `summaries:${actor}`, today) < PROMPT_SUMMARIES_PER_DAY;
+  if (!refuseIfOutOfRows(context, "routine") && (count === 1 || !context.schedule.has(summaryOf(subject)))) {
+    const isPrompt = hasRows && readCounter(context, `summaries:${actor}`, today) < PROMPT_SUMMARIES_PER_DAY;
     const dueAtMs = nowMs + (isPrompt ? PROMPT_SUMMARY_MS : HOUR_MS);
     context.transact(() => context.schedule.add(summaryOf(subject), dueAtMs));
   }

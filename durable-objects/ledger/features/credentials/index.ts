@@ -4,6 +4,7 @@ import { listOperators, removeOperator, removeOwnPasskey } from "../../access/pe
 import type { Feature } from "../feature.ts";
 import { previewRemoval, previewRevocation } from "./at-stake.ts";
 import { credentialClaims } from "./claims.ts";
+import { lastingRemovals } from "./lasting.ts";
 
 /** Agents' keys, and people with their passkeys. */
 export const credentialsFeature = {
@@ -22,4 +23,5 @@ export const credentialsFeature = {
     remove_own_passkey: removeOwnPasskey,
   },
   claims: credentialClaims,
+  lasting: lastingRemovals,
 } satisfies Feature;

@@ -23,6 +23,7 @@ export type Topic =
   | "payee_disabled"
   | "guessing"
   | "recovery"
+  | "restored"
   | "checkpoint";
 
 // Lets a burst of proposals share one message.
@@ -44,6 +45,7 @@ export function queueNotifications(context: Services, entry: AuditEntry): void {
 
   book("checkpoint", nextSastDayMs(nowMs));
   if (type === "owner_recovered") book("recovery", nowMs);
+  if (type === "ledger_restored") book("restored", nowMs);
   if (type === "account_guesses_ended") book("guessing", nowMs);
   if (type === "payee_disabled" && !actor.startsWith("operator:")) book("payee_disabled", nowMs + MINUTE_MS);
   if (type === "intent_held") book("held", nowMs + MINUTE_MS);

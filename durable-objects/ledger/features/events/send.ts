@@ -90,6 +90,13 @@ const SENDERS: Record<Topic, (context: Kernel, destination: Destination) => Prom
     deliver(context, destination, "A payee was disabled by an agent or after the bank's check, and cannot be paid."),
   guessing: (context, destination) =>
     deliver(context, destination, "An agent seems to be guessing account numbers, and was stopped for the day."),
+  restored: (context, destination) =>
+    deliver(
+      context,
+      destination,
+      "Randgate was restored to an earlier time, and is frozen. See what it forgot.",
+      "/restore",
+    ),
   recovery: (context, destination) =>
     deliver(
       context,

@@ -18,6 +18,7 @@ import { AWAITS_A_PERSON, loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { overpaidInvoices, showInvoice } from "../invoices/index.ts";
 import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
+import { isRestoreOpen } from "../restores/index.ts";
 import { suggestionCount } from "../statements/index.ts";
 import { refusedRepeatCount } from "../upcoming/index.ts";
 import { allNotices, canBeDismissed } from "./notices.ts";
@@ -63,6 +64,7 @@ export function countNeeds(
     Math.min(1, suggestionCount(context)) +
     overpaidInvoices(context).length +
     refusedRepeatCount(context) +
+    Number(isRestoreOpen(context)) +
     guessingKeys(context).length;
   return {
     pending_count,

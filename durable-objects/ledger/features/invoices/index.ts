@@ -1,5 +1,6 @@
 import { HOUR_MS, MINUTE_MS } from "../../../../core/values/calendar.ts";
 import { says } from "../../access/claims.ts";
+import { lasting, RECALLER } from "../../lifecycle/recall.ts";
 import { partyName } from "../books/index.ts";
 import type { Feature } from "../feature.ts";
 import {
@@ -55,4 +56,14 @@ export const invoicesFeature = {
   },
   tasks: { [RETIRE_LINKS]: { run: retireLinks, backoffMs: [MINUTE_MS, 10 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS] } },
   chainReaders: { followLinks },
+  lasting: {
+    voidInvoices: lasting(
+      "invoice_voided",
+      (context, { invoice_id = "" }) => void voidInvoice(context, RECALLER, { invoice_id }),
+    ),
+    erasedCustomers: lasting(
+      "customer_erased",
+      (context, { customer_id = "" }) => void eraseCustomer(context, RECALLER, { customer_id }),
+    ),
+  },
 } satisfies Feature;

@@ -26,7 +26,7 @@ import { moveIntent } from "../../lifecycle/transitions.ts";
 import { outcomeOfRecord, stageOf } from "../../records/statuses.ts";
 import { recordsUnder } from "../../records/store.ts";
 import type { Invoice } from "./schema.ts";
-import { loadInvoice, removePayment, savePayment, tidyLinks, updateInvoice } from "./store.ts";
+import { findInvoice, loadInvoice, removePayment, savePayment, tidyLinks, updateInvoice } from "./store.ts";
 
 // An invoice's links are ordinary intents, which go under the approval that billed it.
 
@@ -200,11 +200,17 @@ export function followLinks(
     addToCounter(context, "invoice_links", utcDay(context.clock()), 1);
     tidyLinks(context, invoice, context.clock() + MINUTE_MS);
   }
+  // After a restore, a link may be known again whose invoice is not.
+  const recalledFor = type === "intent_recalled" && operation === "create_payment" && preview?.invoice?.invoice_id;
+  const owner = recalledFor ? findInvoice(context, recalledFor) : undefined;
+  if (owner && !(owner instanceof Refusal))
+    updateInvoice(context, owner, { linkIds: [...new Set([...owner.linkIds, intent_id])] });
   const paymentId = type === "payment_updated" || type === "refund_updated" ? payment_id : result?.payment_id;
   const records = paymentId === undefined ? [] : recordsUnder(context, { id: paymentId });
   const payment = records.find((record) => record.type === "payment");
   const invoiceId = payment?.intentId && loadIntent(context, payment.intentId).preview.invoice?.invoice_id;
-  if (!payment?.intentId || !invoiceId) return;
+  const invoice = invoiceId ? findInvoice(context, invoiceId) : undefined;
+  if (!payment?.intentId || !invoice || invoice instanceof Refusal) return;
 
   // What is refunded is owed again, unless the refund fails.
   const refunds = records.filter((record) => record.type === "refund" && stageOf(record) !== "void");
@@ -212,7 +218,6 @@ export function followLinks(
     outcomeOfRecord(payment) === "paid"
       ? (payment.amountCents ?? 0) - refunds.reduce((cents, refund) => cents + (refund.amountCents ?? 0), 0)
       : 0;
-  const invoice = loadInvoice(context, invoiceId);
   const atMs = payment.settledAtMs ?? context.clock();
   if (amountCents > 0)
     savePayment(context, invoice, { id: payment.intentId, method: "link", amountCents, atMs, lineId: null });

@@ -10,6 +10,7 @@ import { agentKeys, operators } from "../../access/schema.ts";
 import { usableRails } from "../../kernel/connect-rails.ts";
 import { readCounter } from "../../kernel/counters.ts";
 import { readPolicy } from "../../kernel/policy.ts";
+import { showQuota } from "../../kernel/quota.ts";
 import { defaultRail } from "../../kernel/rails.ts";
 import { heldCents } from "../../lifecycle/limits.ts";
 import { intents } from "../../lifecycle/schema.ts";
@@ -17,8 +18,10 @@ import type { Caller } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { usageOf } from "../../lifecycle/usage.ts";
 import { IS_NOT_PAID_OUT, records } from "../../records/schema.ts";
+import { lastBackupAt } from "../backups/index.ts";
 import { readDestination } from "../events/index.ts";
 import { countNeeds } from "../inbox/index.ts";
+import { isRestoreOpen } from "../restores/index.ts";
 import { defaultRailLabel, summariseRails } from "./rail-summary.ts";
 
 const CHART_DAYS = 30;
@@ -30,6 +33,9 @@ export function getOverview(context: Lifecycle): ActionOutput<"get_overview"> {
     rail: defaultRailLabel(context),
     rails: summariseRails(context),
     ...countNeeds(context),
+    is_restored: isRestoreOpen(context),
+    last_backup_at: lastBackupAt(context),
+    quota: showQuota(context),
     names: [
       ...db
         .select()
@@ -92,6 +98,8 @@ export function getStatus(context: Lifecycle): ActionOutput<"get_status"> {
     frozen: readPolicy(context).frozen,
     owners: ownerCount(context),
     notifications: readDestination(context) !== undefined,
+    last_backup_at: lastBackupAt(context),
+    quota: showQuota(context),
     next_secret_fingerprint: context.keyring.nextSecretFingerprint,
   };
 }

@@ -2,6 +2,7 @@ import { HOUR_MS } from "../../../../core/values/calendar.ts";
 import type { Feature } from "../feature.ts";
 import { listPayoutsForLine, matchPayout, unmatchPayouts } from "./debits.ts";
 import { downloadFile } from "./download.ts";
+import { lastingFiles, witnessed } from "./lasting.ts";
 import { getFiles } from "./view.ts";
 import { CHECK_DEBITS, checkDebits } from "./missing.ts";
 import { fileLayout, setFileLayout } from "./store.ts";
@@ -15,12 +16,13 @@ export const paymentFilesFeature = {
     get_file_layout: fileLayout,
     set_file_layout: setFileLayout,
     get_files: getFiles,
-    download_file: downloadFile,
+    download_file: witnessed(downloadFile),
     withdraw_payouts: withdrawPayouts,
     list_payouts_for_line: listPayoutsForLine,
     match_payout: matchPayout,
     unmatch_payouts: unmatchPayouts,
   },
   claims: { withdraw_payouts: claimsOfWithdrawal },
+  lasting: { files: lastingFiles },
   tasks: { [CHECK_DEBITS]: { run: checkDebits, backoffMs: [HOUR_MS] } },
 } satisfies Feature;

@@ -15,6 +15,7 @@ import {
   markRecurring,
 } from "./payees/changes.ts";
 import { payeeClaims } from "./payees/claims.ts";
+import { lastingPayeeChanges } from "./payees/lasting.ts";
 import { proposePayee, VERIFY, verifyPayee } from "./payees/verification.ts";
 import { getPayee, listPayees, revealAccounts } from "./payees/view.ts";
 import { readPayout } from "./read.ts";
@@ -53,6 +54,7 @@ export const payoutsFeature = {
     cancel_payout: cancelPayout,
   },
   claims: payeeClaims,
+  lasting: lastingPayeeChanges,
   tasks: {
     [VERIFY]: {
       run: verifyPayee,

@@ -1,7 +1,8 @@
 import { changePolicy } from "../../kernel/policy-changes.ts";
 import { readPolicy } from "../../kernel/policy.ts";
+import { lasting } from "../../lifecycle/recall.ts";
 import type { Feature } from "../feature.ts";
-import { changePolicyAndWaits, describeChange } from "./change.ts";
+import { changePolicyAndWaits, describeChange, keepStricter } from "./change.ts";
 
 export const policyFeature = {
   operatorHandlers: {
@@ -10,4 +11,5 @@ export const policyFeature = {
     freeze: (context, operator) => changePolicy(context, operator, { frozen: true }),
   },
   claims: { patch_policy: describeChange },
+  lasting: { stricterPolicy: lasting("policy_changed", keepStricter) },
 } satisfies Feature;

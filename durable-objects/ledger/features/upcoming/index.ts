@@ -2,6 +2,7 @@ import type { ActionOutput } from "../../../../core/contract/operator/actions.ts
 import { HOUR_MS, MINUTE_MS } from "../../../../core/values/calendar.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { dayOf } from "../../lifecycle/days.ts";
+import { lasting, RECALLER } from "../../lifecycle/recall.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import type { Feature } from "../feature.ts";
@@ -52,4 +53,10 @@ export const upcomingFeature = {
     [PROPOSE_REPEAT]: { run: proposeRepeat, backoffMs: [MINUTE_MS, HOUR_MS] },
   },
   chainReaders: { bookForesight },
+  lasting: {
+    stoppedRepeats: lasting(
+      "repeat_stopped",
+      (context, { repeat_id = "" }) => void stopRepeat(context, RECALLER, { repeat_id }),
+    ),
+  },
 } satisfies Feature;
