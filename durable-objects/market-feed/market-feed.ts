@@ -1,12 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import { drizzle } from "drizzle-orm/durable-sqlite";
-import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import type { Answer, Miss, Question } from "../../core/market/questions.ts";
 import { readMarketConfig } from "../../core/market/settings.ts";
 import { systemClock } from "../../core/values/calendar.ts";
 import type { Environment } from "../../core/values/environment.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { Bindings } from "../bindings.ts";
+import { migrateTo } from "../migrate.ts";
 import { RowMeter } from "../witness/row-meter.ts";
 import { Feed } from "./feed.ts";
 import migrations from "./migrations/migrations.js";
@@ -20,7 +20,7 @@ export class MarketFeed extends DurableObject<Bindings> implements MarketFeedRpc
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
     const db = drizzle(new RowMeter(state.storage, bindings, systemClock).storage, { casing: "snake_case" });
-    void state.blockConcurrencyWhile(() => migrate(db, migrations));
+    void state.blockConcurrencyWhile(() => migrateTo(state.storage, migrations));
     const config = readMarketConfig(bindings);
     const feedFor = (environment: Environment): Feed | Refusal =>
       config instanceof Refusal

@@ -1,7 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { min } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/durable-sqlite";
-import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import { systemClock } from "../../core/values/calendar.ts";
 import { toRands } from "../../core/values/money.ts";
 import type {
@@ -17,6 +16,7 @@ import type {
   Switches,
 } from "../../core/vocabulary/sandbox.ts";
 import type { Bindings } from "../bindings.ts";
+import { migrateTo } from "../migrate.ts";
 import { RowMeter } from "../witness/row-meter.ts";
 import { sandboxAccount } from "./account.ts";
 import { pay, payPage, seedPayment, seedPayout, seedRefund, showState } from "./controls.ts";
@@ -39,7 +39,7 @@ export class SandboxRail extends DurableObject<Bindings> implements SandboxRailR
 
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
-    void state.blockConcurrencyWhile(() => migrate(this.#rail.db, migrations));
+    void state.blockConcurrencyWhile(() => migrateTo(this.#storage, migrations));
   }
 
   async answer(request: RailRequest): Promise<RailAnswer | undefined> {

@@ -26,7 +26,7 @@ const LAYERS = {
   "core/contract": ["operator", "tools"],
   providers: ["rails", "market", "notifications", "http"],
   "providers/rails": ["trial", "accounts.ts", "*", "shared", "contract"],
-  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "witness", "bindings.ts"],
+  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "witness", "migrate.ts", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],
   gateway: ["library", "compact", "mcp", "words.ts"],

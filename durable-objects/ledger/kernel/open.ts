@@ -6,13 +6,14 @@ import { defaultPolicy } from "../../../core/policy/policy.ts";
 import { isStrongSecret } from "../../../core/values/credentials.ts";
 import { secretValues } from "../../../providers/secrets.ts";
 import type { Bindings } from "../../bindings.ts";
+import { migrateTo } from "../../migrate.ts";
+import migrations from "../migrations/migrations.js";
 import { Cache } from "./cache.ts";
 import { appendEntry, chainHead, takeEntriesAfter } from "./chain.ts";
 import { connectRails, usableRails } from "./connect-rails.ts";
 import { Keyring } from "./keyring.ts";
 import { KnownAccounts } from "./known-accounts.ts";
 import { Locks } from "./locks.ts";
-import { migrateTo } from "./migrate.ts";
 import { unlessRefused } from "./quota.ts";
 import { type Pacing, Schedule } from "./schedule.ts";
 import { settings } from "./schema.ts";
@@ -32,7 +33,7 @@ export async function openKernel(basics: Basics, secret: string, bindings: Bindi
   const { environment, clock, meter } = basics;
   const { storage } = meter;
   const db = drizzle(storage, { casing: "snake_case" });
-  await migrateTo(storage);
+  await migrateTo(storage, migrations);
   const cache = new Cache();
   const schedule = new Schedule(db, storage, cache, {
     limitOf: (lane) => hooks.limitOfLane(kernel, lane),

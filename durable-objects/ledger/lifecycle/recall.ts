@@ -16,6 +16,8 @@ import { moveIntent } from "./transitions.ts";
 /** Something that must outlive a restore. The witness is told of it before any reply or send leaves. */
 export interface Lasting<Fact = unknown> {
   on: AuditType;
+  /** It is only a help, so it goes with the next that must, and costs no row of its own. */
+  canWait?: true;
   /** Kept as JSON, so they hold nothing that the chain may not. */
   factsOf(context: Lifecycle, entry: AuditEntry): Fact[];
   /** Makes it so again, in a Ledger that may lack what it is about, or have it already. It must loosen nothing. */

@@ -3,8 +3,9 @@ import { type BackupPart, backupPart, MAX_PART_BYTES } from "../../../../core/de
 import { secretsMatch } from "../../../../core/values/credentials.ts";
 import type { Environment } from "../../../../core/values/environment.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import { migrateTo, versionsOf } from "../../../migrate.ts";
 import { Keyring } from "../../kernel/keyring.ts";
-import { migrateTo, VERSIONS } from "../../kernel/migrate.ts";
+import migrations from "../../migrations/migrations.js";
 import { writeRows } from "./snapshot.ts";
 
 // While a Ledger is filled its tables are half a copy, of some earlier version. So nothing here may use the kernel.
@@ -47,7 +48,7 @@ export function parsePart(bytes: Uint8Array, environment: Environment): BackupPa
   if (part.environment !== environment)
     return new Refusal("INVALID_ARGUMENT", `This is a backup of ${part.environment}, and can be restored only there.`);
   const tooNew = "A newer version of Randgate made this backup. Deploy that version, or a later one, first.";
-  return VERSIONS.includes(part.version) ? part : new Refusal("INVALID_ARGUMENT", tooNew);
+  return versionsOf(migrations).includes(part.version) ? part : new Refusal("INVALID_ARGUMENT", tooNew);
 }
 
 export function belongsTo({ backupId, wrappedKey }: Filling, part: BackupPart, { secret }: Stores): boolean {
@@ -66,7 +67,7 @@ export function startFilling({ kv, secret }: Stores, { backup_id, version, key }
 export async function fillWith(stores: Stores, filling: Filling, part: BackupPart): Promise<Filling> {
   if (filling.madeAtMs !== undefined || part.from !== filling.next) return filling;
   const { storage, kv } = stores;
-  await migrateTo(storage, filling.version);
+  await migrateTo(storage, migrations, filling.version);
   const filled = { ...filling, next: part.next, madeAtMs: part.next === null ? Date.parse(part.at) : undefined };
   storage.transactionSync(() => {
     writeRows(storage.sql, part.rows);

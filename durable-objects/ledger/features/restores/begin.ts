@@ -1,4 +1,4 @@
-import { desc, eq, inArray, isNull } from "drizzle-orm";
+import { eq, inArray, isNull } from "drizzle-orm";
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import { sastTime } from "../../../../core/values/calendar.ts";
 import { withdrawInvitations } from "../../access/invitations.ts";
@@ -19,7 +19,7 @@ const ASK_AGAIN = "Randgate was restored, so this needs approval again.";
 const MAY_BE_SENT = "First check that it was not paid in the meantime.";
 
 export function wasRestoredBy({ db }: Kernel, cause: string): boolean {
-  return db.select().from(restores).orderBy(desc(restores.seq)).limit(1).get()?.cause === cause;
+  return db.select().from(restores).where(eq(restores.cause, cause)).get() !== undefined;
 }
 
 export function lastEntryAtMs(context: Kernel, seq = chainHead(context).seq): number {

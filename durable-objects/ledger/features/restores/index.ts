@@ -2,7 +2,7 @@ import { lastingEnd, lastingSends } from "../../lifecycle/recall.ts";
 import type { MoneyList } from "../books/index.ts";
 import type { OperatorHandlers, Parts } from "../feature.ts";
 import { closeRestores } from "./begin.ts";
-import { askAboutRecalled, levellingTasks } from "./level.ts";
+import { askAboutRecalled, lastingRecordIds, levellingTasks } from "./level.ts";
 import { getRestore } from "./view.ts";
 import { TELL_AGAIN_TASKS } from "./witness-link.ts";
 
@@ -21,6 +21,11 @@ export function restoresFeature(lists: MoneyList[]): RestoresFeature {
     operatorHandlers: { get_restore: getRestore },
     tasks: { ...levellingTasks(lists), ...TELL_AGAIN_TASKS },
     chainReaders: { askAboutRecalled, closeRestores },
-    lasting: { sends: lastingSends, rejections: lastingEnd("rejected"), cancellations: lastingEnd("cancelled") },
+    lasting: {
+      sends: lastingSends,
+      recordIds: lastingRecordIds,
+      rejections: lastingEnd("rejected"),
+      cancellations: lastingEnd("cancelled"),
+    },
   };
 }

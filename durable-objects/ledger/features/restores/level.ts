@@ -10,11 +10,11 @@ import { conclude, isConclusive } from "../../lifecycle/conclude.ts";
 import { noteBlindSpot } from "../../lifecycle/blind-spots.ts";
 import { railKindOf } from "../../lifecycle/kind.ts";
 import { attemptOf, hasProvider, railToAsk } from "../../lifecycle/rail-of-intent.ts";
-import { recallSend } from "../../lifecycle/recall.ts";
+import { type Lasting, recallSend } from "../../lifecycle/recall.ts";
 import { admitDoubt } from "../../lifecycle/recover.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { loadIntent, lockKey } from "../../lifecycle/store.ts";
+import { loadIntent, lockKey, selectIntent } from "../../lifecycle/store.ts";
 import { type MoneyList, type MovementRow, movementsDuring, refreshBooks } from "../books/index.ts";
 import { restores } from "./schema.ts";
 
@@ -23,8 +23,9 @@ import { restores } from "./schema.ts";
 const [ASK_ABOUT_INTENT, ASK_FOR_THE_REST] = ["ask_after_restore", "sweep_after_restore"];
 const BACKOFF_MS = [10 * SECOND_MS, 30 * SECOND_MS, MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS];
 
-export function askRailAbout({ schedule, clock }: Kernel, { id, rail }: Intent): void {
-  if (hasProvider(rail)) schedule.add({ task: ASK_ABOUT_INTENT, subject: id, lane: `${rail} recovery` }, clock());
+export function askRailAbout({ schedule, clock }: Kernel, { id, rail }: Intent, recordId?: string): void {
+  const subject = recordId === undefined ? id : `${id} ${recordId}`;
+  if (hasProvider(rail)) schedule.add({ task: ASK_ABOUT_INTENT, subject, lane: `${rail} recovery` }, clock());
 }
 
 export function askRailsForTheRest({ schedule, clock }: Kernel): void {
@@ -34,6 +35,22 @@ export function askRailsForTheRest({ schedule, clock }: Kernel): void {
 export function askAboutRecalled(context: Kernel, { type, state, intent_id = "" }: AuditEntry): void {
   if (type === "intent_recalled" && state === "unknown") askRailAbout(context, loadIntent(context, intent_id));
 }
+
+/** Some rails find a link or a mandate only by its own id. */
+export const lastingRecordIds: Lasting<{ intentId: string; recordId: string }> = {
+  on: "intent_executed",
+  canWait: true,
+  factsOf(context, { intent_id: intentId = "" }) {
+    const { recordId, rail } = loadIntent(context, intentId);
+    return recordId !== null && hasProvider(rail) ? [{ intentId, recordId }] : [];
+  },
+  recall(context, { intentId, recordId }) {
+    const intent = selectIntent(context, intentId);
+    if (!intent || !isIn(IN_FLIGHT_STATES, intent.state)) return;
+    context.schedule.drop({ task: ASK_ABOUT_INTENT, subject: intentId, lane: "" });
+    askRailAbout(context, intent, recordId);
+  },
+};
 
 export function unansweredCount({ schedule }: Kernel): number {
   return schedule.subjectsOf(ASK_ABOUT_INTENT).length + schedule.subjectsOf(ASK_FOR_THE_REST).length;
@@ -46,7 +63,8 @@ export function refuseIfNotLevel(context: Kernel): Refusal | undefined {
 }
 
 /** Answers whether the rail has had its say. "No such record" is an answer: what is in doubt then stays unknown. */
-function askAboutIntent(context: Lifecycle, intentId: string): Promise<boolean> {
+function askAboutIntent(context: Lifecycle, subject: string): Promise<boolean> {
+  const [intentId = "", recordId] = subject.split(" ");
   return context.locks.run(lockKey(loadIntent(context, intentId)), async () => {
     const intent = admitDoubt(context, loadIntent(context, intentId));
     const isSettled = (each: Intent): boolean => each.firstSentAtMs !== null && !isIn(IN_FLIGHT_STATES, each.state);
@@ -59,6 +77,7 @@ function askAboutIntent(context: Lifecycle, intentId: string): Promise<boolean> 
       context,
       rail,
       attemptOf(context, { ...intent, firstSentAtMs }),
+      recordId,
     );
     if (!isConclusive(found)) return found.outcome !== "unasked";
     context.transact(() => {

@@ -27,7 +27,8 @@ class Unanswered extends Error {}
 export class WitnessLink implements Witness {
   /** Whether the Ledger has been compared with the witness since it woke. */
   isCompared = false;
-  readonly #types: Set<AuditType>;
+  readonly #types: AuditType[];
+  readonly #urgentTypes: Set<AuditType>;
   readonly #ledgerId: string;
   readonly #openedAt: Receipt;
   /** The witness's head. */
@@ -44,7 +45,8 @@ export class WitnessLink implements Witness {
     private readonly lasting: Record<string, Lasting>,
     opened: { ledgerId: string; head: Receipt },
   ) {
-    this.#types = new Set(Object.values(lasting).map(({ on }) => on));
+    this.#types = [...new Set(Object.values(lasting).map(({ on }) => on))];
+    this.#urgentTypes = new Set(Object.values(lasting).flatMap(({ on, canWait }) => (canWait ? [] : on)));
     this.#ledgerId = opened.ledgerId;
     this.#openedAt = opened.head;
     this.owedSeq = opened.head.seq;
@@ -55,7 +57,7 @@ export class WitnessLink implements Witness {
   }
 
   readEntry({ type, seq }: AuditEntry): void {
-    if (this.#types.has(type)) this.owedSeq = seq;
+    if (this.#urgentTypes.has(type)) this.owedSeq = seq;
   }
 
   /** Whoever asks while it is being asked shares the next turn, which will have all that they committed. */
@@ -141,13 +143,14 @@ export class WitnessLink implements Witness {
     const entries = context.db
       .select({ line: auditEntries.line })
       .from(auditEntries)
-      .where(and(gt(auditEntries.seq, after.seq), inArray(auditEntries.type, [...this.#types])))
+      .where(and(gt(auditEntries.seq, after.seq), inArray(auditEntries.type, this.#types)))
       .orderBy(asc(auditEntries.seq))
       .limit(ENTRIES_PER_NOTE)
       .all()
       .map(({ line }) => JSON.parse(line) as AuditEntry);
-    if (entries.length === 0) this.owedSeq = after.seq;
-    if (entries.length === 0 && !isNeeded) return undefined;
+    const isUrgent = entries.length === ENTRIES_PER_NOTE || entries.some(({ type }) => this.#urgentTypes.has(type));
+    if (!isUrgent) this.owedSeq = after.seq;
+    if (!isUrgent && !isNeeded) return undefined;
     const { seq, hash } = entries[ENTRIES_PER_NOTE - 1] ?? newest;
     const facts = entries.flatMap((entry) =>
       Object.entries(this.lasting)
