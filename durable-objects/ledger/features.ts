@@ -1,7 +1,7 @@
 import { activityFeature } from "./features/activity/index.ts";
 import { auditFeature } from "./features/audit/index.ts";
 import { backupsFeature } from "./features/backups/index.ts";
-import { booksFeature } from "./features/books/index.ts";
+import { booksFeature, settlementList } from "./features/books/index.ts";
 import { businessFeature } from "./features/business/index.ts";
 import { credentialsFeature } from "./features/credentials/index.ts";
 import { eventsFeature } from "./features/events/index.ts";
@@ -19,15 +19,15 @@ import { policyFeature } from "./features/policy/index.ts";
 import { restoresFeature } from "./features/restores/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
 import { statementImporter, statementsFeature } from "./features/statements/index.ts";
-import { upcomingFeature } from "./features/upcoming/index.ts";
 import { trialFeature } from "./features/trial/index.ts";
+import { upcomingFeature } from "./features/upcoming/index.ts";
 import type { Hooks } from "./kernel/open.ts";
 import { limitOfLane } from "./lifecycle/due.ts";
 import { LIFECYCLE_TASKS } from "./lifecycle/tasks.ts";
 import { nextExpiryMs } from "./lifecycle/transitions.ts";
 import { poller } from "./records/poller.ts";
 
-const MONEY_LISTS = [paymentList, payoutList];
+const MONEY_LISTS = [paymentList, payoutList, settlementList];
 
 // The only wiring. A feature is one line here.
 const FEATURES = [
@@ -55,8 +55,8 @@ const FEATURES = [
   restoresFeature(MONEY_LISTS),
   sandboxFeature,
   statementsFeature,
-  upcomingFeature,
   trialFeature,
+  upcomingFeature,
 ] as const;
 
 /** One part of every feature, as one object. */

@@ -8,6 +8,7 @@ import { MINUTE_MS } from "../../core/values/calendar.ts";
 import type { Person } from "../../core/values/roles.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import { Refusal, type RefusalResult, type Result, toResult } from "../../core/vocabulary/refusal.ts";
+import type { Remittance } from "../../core/vocabulary/remittance.ts";
 import type { Bindings } from "../bindings.ts";
 import { authenticate } from "./access/agent-keys.ts";
 import { enrol, offerEnrolment } from "./access/enrolment.ts";
@@ -20,6 +21,7 @@ import { handleOperatorCall, prepareOperatorCall } from "./calls/operator-calls.
 import { PARTS } from "./features.ts";
 import { summariseAllRefusals } from "./features/audit/index.ts";
 import { payInvoice, viewInvoice } from "./features/invoices/index.ts";
+import { viewRemittance } from "./features/payouts/index.ts";
 import { overhearWebhook } from "./features/trial/index.ts";
 import { runDueWork } from "./kernel/alarm.ts";
 import { exportChain } from "./kernel/chain.ts";
@@ -188,6 +190,10 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
       context.subrequests.renew();
       return toResult(refuseIfOutOfRows(context, "routine") ?? (await payInvoice(context, token, origin)));
     }, asResult);
+  }
+
+  viewRemittance(intentId: string, token: string): Promise<Result<Remittance>> {
+    return this.#serve((context) => toResult(viewRemittance(context, intentId, token)), asResult);
   }
 
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult> {

@@ -5,6 +5,7 @@ import type { ActionName, ActionOutput } from "../../core/contract/operator/acti
 import type { RestoreProgress } from "../../core/deployment/backup.ts";
 import type { PublicInvoice } from "../../core/vocabulary/invoice.ts";
 import type { Refusal, RefusalResult, Result } from "../../core/vocabulary/refusal.ts";
+import type { Remittance } from "../../core/vocabulary/remittance.ts";
 
 import type { Person, Role } from "../../core/values/roles.ts";
 
@@ -94,6 +95,8 @@ export interface LedgerRpc {
   /** For whoever has an invoice's address. Viewing changes nothing; paying answers the rail's link. */
   viewInvoice(token: string): Promise<Result<PublicInvoice>>;
   payInvoice(token: string, origin: string): Promise<Result<{ url: string }>>;
+  /** For whoever has a remittance advice's address. It changes nothing. */
+  viewRemittance(intentId: string, token: string): Promise<Result<Remittance>>;
   exportAudit(): Promise<ReadableStream<Uint8Array> | RefusalResult>;
   /** Takes one decrypted part of a backup. In production the first needs the owner link's code. */
   restore(part: Uint8Array, ownerCode: string, origin: string): Promise<Result<RestoreProgress>>;

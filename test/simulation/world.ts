@@ -1,11 +1,8 @@
 import { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import { sandboxAccount } from "../../durable-objects/sandbox-rail/account.ts";
 import { SandboxRail } from "../../durable-objects/sandbox-rail/sandbox-rail.ts";
-import { checkNoneStranded } from "./model/authority.ts";
 import { insist } from "./model/facts.ts";
-import { checkOverrulingsWereFollowed } from "./model/failures.ts";
 import { Model } from "./model/model.ts";
-import { checkNoneSupersededInVain } from "./model/uploads.ts";
 import { Network } from "./network.ts";
 import { replaceGlobals } from "./platform/globals.ts";
 import { Host, withPrefixedNames } from "./platform/host.ts";
@@ -39,6 +36,8 @@ export class World {
   aborts = 0;
   isAborting = false;
   hasFaults = false;
+  /** The Ledger is aborted once, at the first await after it has stored an entry with this text. */
+  abortsAfter?: string;
   #checks: (() => void)[] = [];
   #failure?: Error;
 
@@ -46,10 +45,11 @@ export class World {
     seed: number,
     private readonly storage: DurableObjectStorage,
     readonly trace: (describe: () => string) => void,
+    story = { Model, startsBy: MONTH_ENDS },
   ) {
     const random = (this.random = new Random(seed));
-    const timeline = (this.timeline = new Timeline(random.pick(MONTH_ENDS) - random.between(HOUR, 2 * DAY)));
-    this.model = new Model(random.chance(0.5), (name) => void (this.counts[name] = (this.counts[name] ?? 0) + 1));
+    const timeline = (this.timeline = new Timeline(random.pick(story.startsBy) - random.between(HOUR, 2 * DAY)));
+    this.model = new story.Model(random.chance(0.5), (name) => void (this.counts[name] = (this.counts[name] ?? 0) + 1));
     this.weather = {
       writeFaults: random.pick([0.1, 0.4, 0.8]),
       readFaults: random.pick([0.02, 0.1, 0.3]),
@@ -167,8 +167,8 @@ export class World {
       for (let ticks = this.random.between(0, 60); ticks > 0; ticks--) await Promise.resolve();
       this.abort();
     }
-    const isAborted = this.isAborting;
     await this.#quiet();
+    const isAborted = this.isAborting;
     if (isAborted) {
       // A call that was made just after the abort has opened the Ledger again, and goes the same way.
       this.ledger.abort();
@@ -207,8 +207,18 @@ export class World {
     const activity = () => this.ledger.statements + this.rail.statements;
     for (let [quietFor, seen] = [0, activity()]; quietFor < QUIET_TICKS; quietFor++) {
       await Promise.resolve();
-      if (activity() !== seen) [quietFor, seen] = [0, activity()];
+      if (activity() === seen) continue;
+      [quietFor, seen] = [0, activity()];
+      if (this.abortsAfter) this.#abortIfStored(this.abortsAfter);
     }
+  }
+
+  #abortIfStored(text: string) {
+    const query = "select 1 from audit_entries where seq > ? and instr(line, ?)";
+    if (this.isAborting || this.storage.sql.exec(query, this.model.chain.length, text).toArray().length === 0) return;
+    this.abortsAfter = undefined;
+    this.model.count(`abort after ${text}`);
+    this.abort();
   }
 
   #readChain() {
@@ -218,10 +228,7 @@ export class World {
       this.trace(() => `  chain ${line.replace(/,"prev":.*/, "}")}`);
       this.model.readEntry(line);
     }
-    if (rows.length === 0) return;
-    checkNoneStranded(this.model);
-    checkOverrulingsWereFollowed(this.model);
-    checkNoneSupersededInVain(this.model);
+    if (rows.length > 0) this.model.checkAfterEntries();
   }
 
   #readLog(line: string) {

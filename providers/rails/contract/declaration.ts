@@ -18,6 +18,8 @@ export interface RailDeclaration<Setting extends string = string> {
   settings: Record<Setting, "secret" | "plain">;
   /** Without this, any setting with its prefix turns it on. */
   turnedOnBy?: Setting[];
+  /** A switch that sends payouts through it. Having its credentials does not. */
+  chosenForPayoutsBy?: Setting;
   /** Its open points, as docs/rails.md starts them, each with the checks of a trial that show it: none, if it cannot. */
   unconfirmed?: Record<string, TrialCheck[]>;
   /** Sends nothing. If it meets a fault in the settings, its answer is not used. */

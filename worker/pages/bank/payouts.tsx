@@ -40,6 +40,7 @@ export const LinePayouts: FC<{ visit: Visit; lineId: string; isCredit: boolean; 
           </li>
         ))}
       </ul>
+      {shown.length === 0 && !isCredit && <p>If it is the total of a file, Yes marks all of that file as paid.</p>}
       {shown.length > 0 && may(visit, "act") && <Action path={path}>No, it is something else</Action>}
     </section>
   );

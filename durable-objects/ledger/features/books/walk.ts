@@ -80,6 +80,8 @@ function gapsIn(rail: Rail, unreadable: number): string[] {
     !rail.listPayments && `${label} has no list, so only links that Randgate made are here, as last seen.`,
     !(rail.listPayments && rail.capabilities.hasRefundLookup) &&
       `Refunds made in ${label}'s own dashboard may be missing.`,
+    rail.capabilities.unlistedFees !== undefined &&
+      `${label} does not list its fees for ${rail.capabilities.unlistedFees}, so they are not here.`,
     rail.capabilities.unseenRefunds,
   ].filter((gap) => typeof gap === "string");
 }

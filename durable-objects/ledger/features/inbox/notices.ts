@@ -11,6 +11,7 @@ import { earlierTries } from "../../lifecycle/duplicates.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { outcomeOfRecord } from "../../records/statuses.ts";
 import { recordOf } from "../../records/store.ts";
+import { isTurnOfRepeat } from "../upcoming/index.ts";
 import { type Notice, notices } from "./schema.ts";
 
 // Nothing lapses or fails in silence: the chain's entry becomes a notice, which stays until a person has seen it.
@@ -95,9 +96,12 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
 /** What has been sent again no longer asks to be. If it fails too, it has a notice of its own. */
 function removeMadeGood(context: Kernel, intentId: string): void {
   if (allNotices(context).size === 0) return;
-  for (const id of earlierTries(context, loadIntent(context, intentId), context.clock() - MADE_GOOD_WITHIN_MS)) {
+  const sent = loadIntent(context, intentId);
+  // Each turn of a repeat is another debt, however alike.
+  if (isTurnOfRepeat(sent)) return;
+  for (const id of earlierTries(context, sent, context.clock() - MADE_GOOD_WITHIN_MS)) {
     const notice = allNotices(context).get(id);
-    if (notice && ENDED_UNPAID.has(notice.why)) removeNotice(context, notice);
+    if (notice && ENDED_UNPAID.has(notice.why) && loadIntent(context, id).seq < sent.seq) removeNotice(context, notice);
   }
 }
 

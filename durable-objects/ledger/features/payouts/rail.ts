@@ -31,7 +31,8 @@ function hasBrokenRail({ rails }: Kernel): boolean {
 /** What the kinds of the payouts toolset have in common. */
 export const ON_PAYOUT_RAIL = {
   chooseRail: payoutRoute,
-  whyUnsupported: ({ payouts }: Rail): string | undefined => (payouts ? undefined : "It makes no payouts."),
+  whyUnsupported: ({ payouts, capabilities }: Rail): string | undefined =>
+    payouts ? capabilities.cannotPayOut : "It makes no payouts.",
 };
 
 export function payoutsOf({ payouts }: Rail): PayoutRail {
