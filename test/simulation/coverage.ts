@@ -2,8 +2,10 @@ export const FIXED_SEEDS = 40;
 /** Any change to the product reshuffles every seed, so the set goes on, up to here, while a rare event is missing. */
 export const MOST_SEEDS = 120;
 
-/** These are weeks of dates, repeats and files. The others are a few busy days. */
+/** These are weeks of dates, repeats and files. */
 export const isPayingSeed = (seed: number) => seed % 5 === 0;
+/** These have rollbacks and run out of rows. All others are a few busy days. */
+export const isRestoreSeed = (seed: number) => seed % 10 === 3;
 
 const SENT_KINDS = [
   "create_payment",
@@ -115,6 +117,14 @@ export const MUST_HAPPEN = [
   "repeat of a failed send warned of",
   "repeat of an overruled failure cancelled",
   "retirement_lifted",
+  "bill paid once",
+  "freeze kept until the rail had answered",
+  "intent_recalled",
+  "read answered with no rows left, and no alarm",
+  "revoked key stayed revoked",
+  "rollback past a send",
+  "turned away with QUOTA_SPENT",
+  "turned away with WITNESS_UNAVAILABLE",
   "review asked a question",
   "review shown again",
   "revoked key turned away",

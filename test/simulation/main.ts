@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { EXIT_CHECK_FAILED, EXIT_COULD_NOT_RUN } from "../../cli/process/failure.ts";
-import { FIXED_SEEDS, isPayingSeed, MOST_SEEDS, MUST_HAPPEN } from "./coverage.ts";
+import { FIXED_SEEDS, isPayingSeed, isRestoreSeed, MOST_SEEDS, MUST_HAPPEN } from "./coverage.ts";
 import { withSimulation } from "./launch.ts";
 
 function wholeNumber(text: string) {
@@ -14,12 +14,14 @@ const options = new Command("npm run simulate --")
   .option("--seed <n>", "run this seed alone or, with --steps, start from it", wholeNumber)
   .option("--steps <n>", "run one seed after another until this many steps are done", wholeNumber)
   .option("--paying", "run only the seeds of dates, repeats and files")
+  .addOption(new Option("--restores", "run only the seeds of rollbacks and spent quotas").conflicts("paying"))
   .addOption(new Option("--trace", "print every step, call and chain entry").conflicts("steps"))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_COULD_NOT_RUN))
   .parse()
-  .opts<{ seed?: number; steps?: number; paying?: boolean; trace?: boolean }>();
+  .opts<{ seed?: number; steps?: number; paying?: boolean; restores?: boolean; trace?: boolean }>();
 
 const print = (line: string) => process.stdout.write(`${line}\n`);
+const isChosen = (options.paying && isPayingSeed) || (options.restores && isRestoreSeed);
 let nextSeed = options.seed ?? 1;
 const counts = new Map<string, number>();
 const startedAtMs = performance.now();
@@ -29,12 +31,12 @@ const unreached = () => MUST_HAPPEN.filter((name) => !counts.has(name));
 function isDone() {
   if (options.steps !== undefined) return steps >= options.steps;
   if (options.seed !== undefined || seeds === MOST_SEEDS) return true;
-  return seeds >= FIXED_SEEDS && (options.paying || failures > 0 || unreached().length === 0);
+  return seeds >= FIXED_SEEDS && (Boolean(isChosen) || failures > 0 || unreached().length === 0);
 }
 
 await withSimulation(async (run) => {
   do {
-    if (options.paying) while (!isPayingSeed(nextSeed)) nextSeed++;
+    if (isChosen) while (!isChosen(nextSeed)) nextSeed++;
     const outcome = await run(nextSeed++, options.trace);
     seeds++;
     steps += outcome.steps;
@@ -51,7 +53,7 @@ await withSimulation(async (run) => {
 
 print("");
 for (const name of [...counts.keys()].toSorted()) print(`${String(counts.get(name)).padStart(9)}  ${name}`);
-const missed = seeds >= MOST_SEEDS && !options.paying ? unreached() : [];
+const missed = seeds >= MOST_SEEDS && !isChosen ? unreached() : [];
 if (missed.length > 0) print(`\nFAILED. These never happened: ${missed.join("; ")}.`);
 const seconds = Math.round((performance.now() - startedAtMs) / 1000);
 print(`\nSeeds: ${seeds}. Steps: ${steps}. Seconds: ${seconds}. Failed seeds: ${failures}.`);

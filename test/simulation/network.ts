@@ -3,7 +3,7 @@ import { CUSTOMER, spaced } from "./cast.ts";
 import { insist } from "./model/facts.ts";
 import { noteAnswer } from "./model/failures.ts";
 import { outageAt, type OutagePlan } from "./model/outages.ts";
-import { checkWrite, noteEffect, readWrite, type Write } from "./model/wire.ts";
+import { noteEffect, readWrite, type Write } from "./model/wire.ts";
 import { MINUTE, SECOND } from "./time.ts";
 import type { World } from "./world.ts";
 
@@ -124,7 +124,7 @@ export class Network {
   #seeLeave(write: Write) {
     const { model } = this.world;
     write.intent = this.world.intentWithNonce(write.nonce);
-    checkWrite(model, write);
+    model.checkWrite(write);
     if (!write.intent?.run || !this.comingOutage || --this.comingOutage.afterLines > 0) return;
     this.goDown(this.comingOutage.plan);
     this.comingOutage = undefined;

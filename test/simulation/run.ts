@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { problemInExport } from "../workerd/support/verification.ts";
-import { isPayingSeed } from "./coverage.ts";
+import { isPayingSeed, isRestoreSeed } from "./coverage.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
 import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
 import { payForWeeks, PAYING_STORY } from "./paying/story.ts";
 import { RECEIVER_URL } from "./receiver.ts";
+import { payThroughRestores, RESTORE_STORY } from "./restores/story.ts";
 import { DAY, HOUR, MINUTE, nextMidnightMs, SECOND } from "./time.ts";
 import { AGENT_MOVES } from "./workload/agents.ts";
 import { Business } from "./workload/business.ts";
@@ -18,14 +19,21 @@ const MOVES_PER_RUN = 300;
 // A line can wait two days for its payee, lose its approval then, and lapse three days later.
 const TIME_TO_SETTLE_MS = 6 * DAY;
 
+function storyOf(seed: number) {
+  if (isPayingSeed(seed)) return { story: PAYING_STORY, parts: [payForWeeks] };
+  return isRestoreSeed(seed)
+    ? { story: RESTORE_STORY, parts: [payThroughRestores] }
+    : { parts: [open, trade, windDown] };
+}
+
 export async function runSeed(seed: number, storage: DurableObjectStorage, isTraced: boolean) {
   const trace: string[] = [];
-  const story = isPayingSeed(seed) ? PAYING_STORY : undefined;
+  const { story, parts } = storyOf(seed);
   const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()), story);
   const business = new Business(world);
   let failure: string | undefined;
   try {
-    for (const part of story ? [payForWeeks] : [open, trade, windDown]) await part(business);
+    for (const part of parts) await part(business);
     await checkExport(world);
   } catch (error) {
     failure = error instanceof Violation ? error.message : String((error as Error).stack);

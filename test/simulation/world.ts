@@ -7,6 +7,7 @@ import { Network } from "./network.ts";
 import { replaceGlobals } from "./platform/globals.ts";
 import { Host, withPrefixedNames } from "./platform/host.ts";
 import { type Occurrence, Timeline } from "./platform/timeline.ts";
+import { WitnessHost } from "./platform/witness.ts";
 import { Random } from "./random.ts";
 import { Receiver, RECEIVER_URL } from "./receiver.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "./time.ts";
@@ -25,6 +26,7 @@ export class World {
   readonly model: Model;
   readonly network = new Network(this);
   readonly receiver = new Receiver(this);
+  readonly witness = new WitnessHost(this);
   readonly ledger: Host<Ledger>;
   readonly rail: Host<SandboxRail>;
   readonly railSettings;
@@ -38,12 +40,13 @@ export class World {
   hasFaults = false;
   /** The Ledger is aborted once, at the first await after it has stored an entry with this text. */
   abortsAfter?: string;
+  #outOfRowsUntilMs = 0;
   #checks: (() => void)[] = [];
   #failure?: Error;
 
   constructor(
     seed: number,
-    private readonly storage: DurableObjectStorage,
+    readonly storage: DurableObjectStorage,
     readonly trace: (describe: () => string) => void,
     story = { Model, startsBy: MONTH_ENDS },
   ) {
@@ -77,6 +80,9 @@ export class World {
     const { apiUrl, tokenUrl } = sandboxAccount(this.railSettings);
     const ledgerSettings: any = {
       RANDGATE_SECRET,
+      // Running out is a fault here, and not something that the workload does.
+      DAILY_ROW_WRITES: "1000000000",
+      WITNESS: { getByName: () => this.witness.stub },
       RANDGATE_SETUP_SECRET: this.setupSecret,
       STITCH_API_URL: apiUrl,
       STITCH_TOKEN_URL: tokenUrl,
@@ -88,7 +94,11 @@ export class World {
       this.network.carryWebhook(headers, body),
       "accepted"
     );
-    const railBindings: any = { ...this.railSettings, LEDGER: { getByName: () => ({ receiveWebhook }) } };
+    const railBindings: any = {
+      ...this.railSettings,
+      WITNESS: { getByName: () => ({ countRows: async () => 0 }) },
+      LEDGER: { getByName: () => ({ receiveWebhook }) },
+    };
 
     const shared = { storage, timeline, onThrow: (error: Error) => (this.#failure ??= error) };
     this.ledger = new Host({
@@ -96,6 +106,7 @@ export class World {
       label: "ledger",
       name: environment,
       construct: (state) => new Ledger(state, ledgerSettings),
+      beforeWrite: () => this.refuseIfOutOfRows(),
       alarmLatenessMs: (dueAtMs) => this.#alarmLatenessMs(dueAtMs),
     });
     this.rail = new Host({
@@ -106,6 +117,20 @@ export class World {
       construct: (state) => new SandboxRail(state, railBindings),
       alarmLatenessMs: () => 0,
     });
+  }
+
+  get isOutOfRows() {
+    return this.timeline.nowMs < this.#outOfRowsUntilMs;
+  }
+
+  /** Until midnight UTC, as when something else in the account has used them. */
+  spendAllRows() {
+    this.#outOfRowsUntilMs = (Math.floor(this.timeline.nowMs / DAY) + 1) * DAY;
+    this.model.count("rows ran out");
+  }
+
+  refuseIfOutOfRows() {
+    if (this.isOutOfRows) throw new Error("Exceeded allowed rows written in Durable Objects free tier.");
   }
 
   suffers(probability: number) {

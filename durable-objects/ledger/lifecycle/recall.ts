@@ -6,7 +6,7 @@ import { recordOf } from "../records/store.ts";
 import { amendIntent, overwriteIntent } from "./changes.ts";
 import { conclude } from "./conclude.ts";
 import { recoveryOf, sendOf } from "./due.ts";
-import { isGroup } from "./kind.ts";
+import { actOf, isGroup } from "./kind.ts";
 import { hasProvider } from "./rail-of-intent.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
@@ -31,8 +31,8 @@ export function lasting(on: AuditType, recall: Lasting<AuditEntry>["recall"]): L
   return { on, factsOf: (_, entry) => [entry], recall };
 }
 
-/** What somebody closed does not wait for approval again. */
-export function lastingEnd(state: "rejected" | "cancelled"): Lasting<AuditEntry> {
+/** What was closed does not wait for approval again, since another may have been sent in its place. */
+export function lastingEnd(state: "rejected" | "cancelled" | "expired"): Lasting<AuditEntry> {
   const type = `intent_${state}` as const;
   return lasting(type, (context, { intent_id = "", detail }) => {
     const intent = selectIntent(context, intent_id);
@@ -95,6 +95,8 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
     resendUntilMs: firstSentAtMs,
   };
   const recalled = overwriteIntent(context, known, { ...sent, ...blank, state: "unknown" }, record ? FILED : SENT);
+  // What else a duplicate check goes by.
+  if (!known) actOf(context, recalled)?.onProposed?.(context, recalled);
   context.schedule.drop(sendOf(recalled));
   if (record && intent.result)
     conclude(context, recalled, SYSTEM, { outcome: "executed", result: intent.result, created: record });

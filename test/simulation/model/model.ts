@@ -10,6 +10,7 @@ import { countsAgainstLimits, executedIn } from "./limits.ts";
 import { expectNotification } from "./notifications.ts";
 import { admitProposal } from "./proposals.ts";
 import { checkNoneSupersededInVain, noteReview } from "./uploads.ts";
+import { checkWrite, type Write } from "./wire.ts";
 
 export interface Call {
   actor: string;
@@ -56,6 +57,10 @@ export class Model extends Facts {
     this.chain.push(entry);
     this.count(entry.type === "refusal" ? `refused ${entry.code}` : entry.type);
     this.judgeEntry(entry, Date.parse(entry.at));
+  }
+
+  checkWrite(write: Write) {
+    checkWrite(this, write);
   }
 
   /** For what must hold once a step's entries have all been read. */

@@ -10,6 +10,8 @@ interface Options<Hosted> {
   timeline: Timeline;
   construct: (state: any) => Hosted;
   alarmLatenessMs(dueAtMs: number): number;
+  /** Throws if no row may be written. */
+  beforeWrite?(): void;
   onThrow(error: Error): void;
 }
 
@@ -36,6 +38,14 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
 
   get isRinging() {
     return this.#isRinging;
+  }
+
+  get alarmAtMs() {
+    return this.#alarmAtMs;
+  }
+
+  set alarmAtMs(atMs: number | null) {
+    this.#setAlarm(atMs);
   }
 
   /** The answer never comes if the object is aborted first. */
@@ -65,7 +75,7 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
   }
 
   #open() {
-    const { storage, name, rename, construct } = this.options;
+    const { storage, name, rename, construct, beforeWrite } = this.options;
     let opening: Promise<unknown> | undefined;
     let isConstructed = false;
     const reach = () => {
@@ -77,11 +87,25 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
       id: { name },
       blockConcurrencyWhile: (open: () => Promise<unknown>) => (opening = open()),
       storage: {
-        sql: { exec: (query: string, ...values: unknown[]) => reach().sql.exec(rename?.(query) ?? query, ...values) },
+        sql: {
+          exec(query: string, ...values: unknown[]) {
+            const { sql } = reach();
+            if (!/^\s*select/i.test(query)) beforeWrite?.();
+            return sql.exec(rename?.(query) ?? query, ...values);
+          },
+        },
         transactionSync: (work: () => unknown) => reach().transactionSync(work),
         kv: this.kv,
         getAlarm: async () => this.#alarmAtMs,
-        setAlarm: async (atMs: number) => life === this.#life && this.#setAlarm(atMs),
+        setAlarm: async (atMs: number) => {
+          if (isConstructed && life !== this.#life) return;
+          try {
+            beforeWrite?.();
+            this.#setAlarm(atMs);
+          } catch {
+            // It is lost, and the object is not told.
+          }
+        },
       },
     });
     const life = { object: Promise.resolve(opening).then(() => object) };

@@ -2,12 +2,15 @@
 export class MemoryKv {
   readonly #values = new Map<string, string>();
 
+  constructor(private readonly beforeWrite = () => {}) {}
+
   get(key: string) {
     const json = this.#values.get(key);
     return json === undefined ? undefined : JSON.parse(json);
   }
 
   put(key: string, value: unknown) {
+    this.beforeWrite();
     this.#values.set(key, JSON.stringify(value));
   }
 

@@ -12,6 +12,7 @@ import { RECALLER } from "../../lifecycle/recall.ts";
 import { intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { stillWaiting, waitingIntents } from "../../lifecycle/store.ts";
+import { expireLapsedIntents } from "../../lifecycle/transitions.ts";
 import { askRailAbout, askRailsForTheRest } from "./level.ts";
 import { type Restore, restores } from "./schema.ts";
 
@@ -43,6 +44,8 @@ export function beginRestore(
   withdrawInvitations(context, SYSTEM);
 
   const waiting = waitingIntents(context);
+  // Or they would get as long again.
+  expireLapsedIntents(context);
   const event = { actor: SYSTEM, detail: restore.isWitnessed ? ASK_AGAIN : `${ASK_AGAIN} ${MAY_BE_SENT}` };
   for (const intent of stillWaiting(context, waiting))
     if (intent.approvers.length > 0) withdrawApproval(context, intent, intent.approvers, event);

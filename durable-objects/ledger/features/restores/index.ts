@@ -26,6 +26,7 @@ export function restoresFeature(lists: MoneyList[]): RestoresFeature {
       recordIds: lastingRecordIds,
       rejections: lastingEnd("rejected"),
       cancellations: lastingEnd("cancelled"),
+      lapses: { ...lastingEnd("expired"), canWait: true },
     },
   };
 }
