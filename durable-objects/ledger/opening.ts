@@ -23,7 +23,6 @@ import {
 } from "./features/backups/index.ts";
 import { beginRestore, wasRestoredBy, WitnessLink } from "./features/restores/index.ts";
 import { chainHead, hashAt } from "./kernel/chain.ts";
-import { Locks } from "./kernel/locks.ts";
 import { type Hooks, openKernel } from "./kernel/open.ts";
 import { refuseIfOutOfRows } from "./kernel/quota.ts";
 import { auditEntries, IS_UNUSUAL_TYPE } from "./kernel/schema.ts";
@@ -41,7 +40,7 @@ export class Opening {
   #meter: RowMeter;
   readonly #environment: Environment;
   readonly #secret: string;
-  readonly #turns = new Locks();
+  #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly state: DurableObjectState,
@@ -67,7 +66,13 @@ export class Opening {
   /** What could not be opened is tried again by each call. */
   open(): Opened | Promise<Opened | Refusal> {
     if (this.#opened && !(this.#opened instanceof Refusal)) return this.#opened;
-    return this.#turns.run("storage", () => this.#openInTurn());
+    return this.#inTurn(() => this.#openInTurn());
+  }
+
+  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const turn = this.#lastTurn.then(work, work);
+    this.#lastTurn = turn;
+    return turn;
   }
 
   async #openInTurn(): Promise<Opened | Refusal> {
@@ -122,7 +127,7 @@ export class Opening {
 
   /** Takes one decrypted part of a backup. The first empties the storage, if there is nothing in it to lose. */
   restore(bytes: Uint8Array, ownerCode: string): Promise<RestoreProgress | Refusal> {
-    return this.#turns.run("storage", () => this.#unlessRefused(() => this.#restoreInTurn(bytes, ownerCode)));
+    return this.#inTurn(() => this.#unlessRefused(() => this.#restoreInTurn(bytes, ownerCode)));
   }
 
   async #restoreInTurn(bytes: Uint8Array, ownerCode: string): Promise<RestoreProgress | Refusal> {

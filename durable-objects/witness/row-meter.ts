@@ -15,6 +15,8 @@ export class RowMeter {
   hasWritten = false;
   #today = { day: "", rows: 0 };
   #unreported: number;
+  /** What the witness did not take goes with the next report. */
+  #undelivered = 0;
   #refusedUntilMs = 0;
   #isClosed = false;
 
@@ -90,7 +92,9 @@ export class RowMeter {
     }
   }
 
-  async #report(rows: number): Promise<void> {
+  async #report(newRows: number): Promise<void> {
+    const rows = newRows + this.#undelivered;
+    this.#undelivered = 0;
     // Not from within a transaction.
     await Promise.resolve();
     const day = utcDay(this.clock());
@@ -98,7 +102,7 @@ export class RowMeter {
       const total = await this.bindings.WITNESS.getByName("witness").countRows(rows);
       if (day === utcDay(this.clock())) this.learn(total);
     } catch {
-      this.#unreported += rows;
+      this.#undelivered += rows;
     }
   }
 }

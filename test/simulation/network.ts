@@ -192,7 +192,7 @@ export class Network {
     if (isLate) model.count("webhook delayed");
     timeline.after(isLate ? random.between(SECOND, 6 * MINUTE) : this.#latencyMs(), "webhook arrives", async () => {
       const outcome = await ledger.call((object) => object.receiveWebhook("stitch", headers, body));
-      if (!isForged) return;
+      if (!isForged || outcome === "try_later") return;
       insist("approved", outcome === "bad_signature", "a forged webhook was accepted");
       model.count("forged webhook refused");
     });

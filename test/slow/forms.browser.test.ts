@@ -106,6 +106,9 @@ describe.skipIf(!CHROMIUM)("on a phone", () => {
     expect(await press("/notifications")).toEqual(["Send a first message and save"]);
     expect(await press("/notifications")).toEqual(["Turn off", "Send a first message and save"]);
     expect(heard).toContain("/topic");
+    expect(await press("/backups")).toEqual(["Make a recovery key"]);
+    expect(await shown()).toContain("AGE-SECRET-KEY-1");
+    expect(await press("/backups/recovery-key")).toEqual(["Replace it"]);
     expect(await press("/audit")).toEqual(["Show"]);
     expect(await shown()).toContain("Money out, a day: R30 000.00 (was R25 000.00)");
     await tap(page, link("Verify"));

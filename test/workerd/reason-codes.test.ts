@@ -1,8 +1,10 @@
+import { runInDurableObject } from "cloudflare:test";
 import { expect, test, vi } from "vitest";
 import { newSecret } from "../../core/values/credentials.ts";
 import { MARKET_REASONS } from "../../core/vocabulary/market-reasons.ts";
 import { REASON_CODES, REASONS } from "../../core/vocabulary/reason-codes.ts";
 import { Keyring } from "../../durable-objects/ledger/kernel/keyring.ts";
+import { silenceWitness } from "./restores/support.ts";
 import {
   type Agent,
   api,
@@ -15,7 +17,7 @@ import {
   setPolicy,
   shopPayment,
 } from "./support/actors.ts";
-import { restart, useFreshWorld } from "./support/world.ts";
+import { ledger, restart, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
 
@@ -25,6 +27,18 @@ const after = async (change: Promise<unknown>, call: () => Promise<any>) => chan
 const SCENES: Record<string, (agent: Agent, paid: string) => Promise<any>> = {
   NOT_SET_UP: (agent) => after(restart({ RANDGATE_SECRET: "short" }), async () => (await rpc(agent.key, {})).json()),
   SECRET_MISMATCH: (agent) => after(restart({ RANDGATE_SECRET: newSecret() }), () => agent.link()),
+  async RESTORING(agent) {
+    const filling = (change: (kv: SyncKvStorage) => unknown) =>
+      runInDurableObject(ledger(), (_, { storage }) => change(storage.kv)).then(() => restart());
+    await filling((kv) => kv.put("filling", { next: "a later part" }));
+    return agent.link().finally(() => filling((kv) => kv.delete("filling")));
+  },
+  async WITNESS_UNAVAILABLE(agent) {
+    const intentId = await approved(agent.link());
+    const outage = silenceWitness();
+    return agent.execute(intentId).finally(() => outage.mockRestore());
+  },
+  QUOTA_SPENT: (agent) => after(restart({ DAILY_ROW_WRITES: "1" }), () => agent.link()),
   NOT_PERMITTED: async () => (await newAgent({ access: "read" })).link(),
   RATE_LIMITED: (agent) => after(setPolicy({ per_key: { writes_per_day: 0 } }), () => agent.link()),
   IDEMPOTENCY_KEY_REQUIRED: (agent) => agent.link("1", { idempotency_key: undefined }),
@@ -35,6 +49,10 @@ const SCENES: Record<string, (agent: Agent, paid: string) => Promise<any>> = {
   RAIL_NOT_CONFIGURED: (agent) => after(restart({ SANDBOX_STITCH_CLIENT_ID: "test-half" }), () => agent.link()),
   RAIL_UNSUPPORTED: (agent) =>
     after(restart({ SANDBOX_YOCO_SECRET_KEY: "sk_test_synthetic" }), () => agent.link("1.99", { rail: "yoco" })),
+  async FILE_NEEDED(agent) {
+    await api("PUT", "/bank-account", { bank: "FNB", account_number: "62009990009", name: "Kelp Works" });
+    return agent.carryOut(agent.payout(await agent.payee(), "1", "INV-1", { rail: "bank" }));
+  },
   async RAIL_CHANGED(agent) {
     const intentId = await approved(agent.link());
     await restart({ SANDBOX_STITCH_CLIENT_ID: "test-other", SANDBOX_STITCH_CLIENT_SECRET: "another secret" });

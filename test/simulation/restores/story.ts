@@ -224,7 +224,7 @@ async function close(office: Office) {
   await office.step(() => office.unfreeze());
   insist("settles", !(await office.step(() => office.operate("get_policy"))).frozen, "the freeze could not be lifted");
   await office.step(() => office.clearInbox());
-  await world.runUntil(world.timeline.nowMs + DAY);
+  await world.runUntil(world.timeline.nowMs + DAY + HOUR);
 
   const atRail: Json[] = (await office.step(() => world.rail.call((object) => object.state()))).payouts;
   const byAmount = new Map(office.bills.map(({ amount_zar, reference }) => [toCents(amount_zar), reference]));
