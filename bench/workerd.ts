@@ -64,7 +64,8 @@ export async function startWorkerd(bundle: Bundle, options: WorkerdOptions): Pro
       workers: names.map((name) => ({ ...worker, name })),
     }),
   );
-  const origins = await Promise.all(names.map(async (name) => (await miniflare.unsafeGetDirectURL(name)).origin));
+  // A passkey needs a host name.
+  const origins = await Promise.all(names.map(async (name) => `http://localhost:${(await miniflare.unsafeGetDirectURL(name)).port}`));
   return {
     origin: origins[0] ?? "",
     origins,

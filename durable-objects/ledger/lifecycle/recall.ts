@@ -18,7 +18,7 @@ export interface Lasting<Fact = unknown> {
   on: AuditType;
   /** It is only a help, so it goes with the next that must, and costs no row of its own. */
   canWait?: true;
-  /** Kept as JSON, so they hold nothing that the chain may not. */
+  /** Kept as JSON outside the Ledger, so any personal data in them must be masked or sealed. */
   factsOf(context: Lifecycle, entry: AuditEntry): Fact[];
   /** Makes it so again, in a Ledger that may lack what it is about, or have it already. It must loosen nothing. */
   recall(context: Lifecycle, fact: Fact): void;
@@ -55,7 +55,7 @@ interface Send {
 function asSend(context: Lifecycle, intent: Intent): Send {
   const stored = hasProvider(intent.rail) ? undefined : recordOf(context, intent);
   const record = stored && { type: stored.type, id: stored.id, status: stored.status, amountCents: stored.amountCents };
-  return { intent: { ...intent, sealed: null, sealedReferences: null }, record };
+  return { intent: { ...intent, sealed: null }, record };
 }
 
 /** A group comes with all its lines, so that none is missing from what it shows. */
@@ -89,7 +89,6 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
   const sent = {
     ...intent,
     batchId: group?.id ?? null,
-    sealedReferences: known?.sealedReferences ?? null,
     // It is charged to the day on which it left.
     executedAtMs: firstSentAtMs,
     resendUntilMs: firstSentAtMs,
