@@ -1,4 +1,4 @@
-import { globSync } from "node:fs";
+import { globSync, rmSync } from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as z from "zod";
@@ -41,6 +41,8 @@ export async function storeLargeLedger(bundle: Bundle, storage: string): Promise
     if (db.prepare("select 1 from intents").get()) multiply(db, told);
     db.close();
   }
+  // It saw another chain, and would have the Ledger freeze.
+  for (const folder of globSync(path.join(storage, "**/*-Witness"))) rmSync(folder, { recursive: true });
 }
 
 function multiply(db: DatabaseSync, told: Told[]): void {

@@ -2,6 +2,7 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import path from "node:path";
 import { Argument, Command } from "commander";
+import { measureBackup } from "./backup.ts";
 import { buildRandgate } from "./bundles.ts";
 import { measureFreePlan } from "./free-plan.ts";
 import { storeLargeLedger } from "./large-ledger.ts";
@@ -9,7 +10,7 @@ import { measureLoad } from "./load.ts";
 import { measureRatios } from "./ratios.ts";
 import { measureScale } from "./scale.ts";
 
-const PARTS = ["ratios", "plan", "scale", "load"] as const;
+const PARTS = ["ratios", "plan", "scale", "load", "backup"] as const;
 type Part = (typeof PARTS)[number];
 
 async function bench(parts: Part[], { json }: { json?: boolean }): Promise<void> {
@@ -18,7 +19,7 @@ async function bench(parts: Part[], { json }: { json?: boolean }): Promise<void>
   try {
     const bundle = buildRandgate(scratch);
     const large = path.join(scratch, "large");
-    if (parts.includes("ratios") || parts.includes("scale")) await storeLargeLedger(bundle, large);
+    if (parts.some((part) => part !== "plan" && part !== "load")) await storeLargeLedger(bundle, large);
     const copyOfLarge = (name: string): string => {
       cpSync(large, `${large}-${name}`, { recursive: true });
       return `${large}-${name}`;
@@ -27,6 +28,7 @@ async function bench(parts: Part[], { json }: { json?: boolean }): Promise<void>
       ratios: () => measureRatios(bundle, scratch, copyOfLarge("ratios")),
       plan: () => measureFreePlan(bundle, scratch),
       scale: () => measureScale(bundle, scratch, copyOfLarge("scale")),
+      backup: () => measureBackup(bundle, scratch, copyOfLarge("backup")),
       load: () => measureLoad(bundle, scratch),
     };
     for (const part of parts) {

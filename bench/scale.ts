@@ -24,7 +24,7 @@ export async function measureScale(bundle: Bundle, scratch: string, storage: str
   };
 }
 
-async function runCapped(
+export async function runCapped(
   args: string[],
   env = process.env,
 ): Promise<{ printed: Record<string, unknown>; seconds: number }> {

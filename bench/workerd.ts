@@ -65,7 +65,9 @@ export async function startWorkerd(bundle: Bundle, options: WorkerdOptions): Pro
     }),
   );
   // A passkey needs a host name.
-  const origins = await Promise.all(names.map(async (name) => `http://localhost:${(await miniflare.unsafeGetDirectURL(name)).port}`));
+  const origins = await Promise.all(
+    names.map(async (name) => `http://localhost:${(await miniflare.unsafeGetDirectURL(name)).port}`),
+  );
   return {
     origin: origins[0] ?? "",
     origins,

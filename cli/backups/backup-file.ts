@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { gunzipSync } from "node:zlib";
 import { Decrypter } from "age-encryption";
 import { BACKUP_HEADING, type BackupPart, backupPart, MAX_PART_BYTES } from "../../core/deployment/backup.ts";
@@ -33,6 +33,18 @@ async function decrypt(decrypter: Decrypter, line: string): Promise<Omit<ReadPar
   }
 }
 
+/** Node's own reader keeps a thousand lines ahead, and these are long. One that is longer than any part is cut, and so fails. */
+async function* linesOf(handle: FileHandle, start: number): AsyncGenerator<string> {
+  let rest = "";
+  for await (const chunk of handle.createReadStream({ start, encoding: "latin1", autoClose: false })) {
+    const lines = `${rest}${String(chunk)}`.split("\n");
+    rest = lines.pop() ?? "";
+    yield* lines.map((line) => line.trim());
+    if (rest.length > MAX_PART_BYTES) break;
+  }
+  yield rest.trim();
+}
+
 /** One part at a time. It fails as soon as one does not follow the last, and at the end if any is missing. */
 export async function* readBackup(file: string, recoveryKey: string): AsyncGenerator<ReadPart> {
   const decrypter = decrypterOf(recoveryKey);
@@ -42,7 +54,7 @@ export async function* readBackup(file: string, recoveryKey: string): AsyncGener
     const { buffer: heading } = await handle.read(Buffer.alloc(BACKUP_HEADING.length), 0, BACKUP_HEADING.length, 0);
     if (heading.toString() !== BACKUP_HEADING) throw unusable("is not a backup that this version of Randgate can read");
     let last: ReadPart | undefined;
-    for await (const line of handle.readLines({ start: BACKUP_HEADING.length, autoClose: false })) {
+    for await (const line of linesOf(handle, BACKUP_HEADING.length)) {
       if (line === "") continue;
       const number = (last?.number ?? 0) + 1;
       const read = await decrypt(decrypter, line);

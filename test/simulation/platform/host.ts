@@ -11,7 +11,7 @@ interface Options<Hosted> {
   construct: (state: any) => Hosted;
   alarmLatenessMs(dueAtMs: number): number;
   /** Throws if no row may be written. */
-  beforeWrite?(): void;
+  beforeWrite?: () => void;
   onThrow(error: Error): void;
 }
 

@@ -2,6 +2,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { Decrypter } from "age-encryption";
 import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
+import { checkpoint as checkpointSchema } from "../../../core/audit/checkpoint.ts";
 import { newSetupSecret } from "../../../core/deployment/deployment.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { newSecret } from "../../../core/values/credentials.ts";
@@ -34,7 +35,7 @@ import {
   useFreshWorld,
   witness,
 } from "../support/world.ts";
-import { bookmark, dump, isFrozen, lastRestore, unfreeze } from "./support.ts";
+import { bookmark, dump, isFrozen, lastRestore, statusOfKey, unfreeze } from "./support.ts";
 
 useFreshWorld();
 
@@ -44,7 +45,7 @@ const read = (part: Uint8Array) => JSON.parse(gunzipSync(part).toString());
 /** The decrypted parts. `meanwhile` runs before each but the first. */
 async function backUp(
   key: string,
-  { environment = "sandbox", meanwhile = async (_: number): Promise<unknown> => undefined } = {},
+  { environment = "sandbox", meanwhile }: { environment?: string; meanwhile?: (count: number) => unknown } = {},
 ) {
   const post = (path: string, body?: object) => api("POST", path, body, { environment });
   const decrypter = new Decrypter();
@@ -52,7 +53,7 @@ async function backUp(
   const { backup_id } = await post("/backups");
   const parts: Uint8Array[] = [];
   for (let from; from !== null;) {
-    if (from) await meanwhile(parts.length);
+    if (from) await meanwhile?.(parts.length);
     const answer: any = await post(`/backups/${backup_id}/parts`, { from });
     expect(answer).toMatchObject({ status: "ok" });
     parts.push(await decrypter.decrypt(Buffer.from(answer.part, "base64")));
@@ -106,6 +107,7 @@ describe("a backup of a busy Ledger", () => {
     const { ids } = await manyRequests();
     const sentAfterwards = await approved(agent.payout(karoo, "55", "AFTER"));
 
+    const signed = checkpointSchema.parse(await api("GET", "/audit/checkpoint"));
     const { parts, stored } = await backUp(await newRecoveryKey(), {
       async meanwhile(count) {
         // Rows that have been copied, and rows that have not, change, come and go.
@@ -164,12 +166,7 @@ describe("a backup of a busy Ledger", () => {
     await advance(DAY_MS);
     expect(await sent()).toEqual(atRail);
     expect(await agent.carryOut(agent.payout(karoo, "9", "NEW"))).toMatchObject({ state: "executed" });
-    expect(
-      await problemInExport(
-        await exportText(),
-        await api("GET", "/audit/checkpoint").then(({ status: _, httpStatus: __, ...signed }) => signed),
-      ),
-    ).toBeUndefined();
+    expect(await problemInExport(await exportText(), signed)).toBeUndefined();
   }, 180_000);
 
   test("holds a table that it has never heard of", async () => {
@@ -223,7 +220,7 @@ describe("a restore", () => {
       }
       for (const again of [part, parts[0]]) await put(again);
       await restart({ DAILY_ROW_WRITES: "1000" });
-      if (read(part).next) expect(await agent.get(ids[0])).toMatchObject({ code: "RESTORING" });
+      expect((await agent.get(ids[0])).code).toBe(read(part).next ? "RESTORING" : undefined);
     }
     expect(days).toBeGreaterThan(0);
     expect(await sql("select count(*) as count from intents")).toEqual([{ count: ids.length }]);
@@ -286,7 +283,7 @@ describe("a restore", () => {
     await runInDurableObject(ledger(), (_, { storage }) => storage.deleteAll());
     await restart();
     await restore(parts);
-    await expect(revoked.tools()).rejects.toThrow();
+    expect(await statusOfKey(revoked)).toBe(401);
     await advance(10 * MINUTE_MS);
     expect(await agent.get(intent_id)).toMatchObject({ state: "executed" });
     expect(await lastRestore()).toMatchObject({ source: "backup", sent: { count: 1 }, unexplained: { count: 0 } });

@@ -31,7 +31,7 @@ async function spendAllRows() {
   const [sql, kv, storage] = await runInDurableObject(witness(), (_, { storage }) =>
     [storage.sql, storage.kv, storage].map((each) => Object.getPrototypeOf(each)),
   );
-  const refuse = (prototype: any, method: string, isWrite = (_: string) => true) => {
+  const refuse = (prototype: any, method: string, isWrite: (query: string) => boolean = () => true) => {
     const real = prototype[method];
     return vi.spyOn(prototype, method).mockImplementation(function (this: unknown, ...given: any[]) {
       if (Date.now() < untilMs && isWrite(given[0]))

@@ -3,18 +3,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { bill, detailOf, invoiceFor, payByLink } from "../invoices/support.ts";
 import { download, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
-import {
-  api,
-  approve,
-  approved,
-  chain,
-  exportText,
-  fault,
-  newAgent,
-  rail,
-  setPolicy,
-  shopPayment,
-} from "../support/actors.ts";
+import { api, approved, chain, exportText, fault, newAgent, rail, setPolicy, shopPayment } from "../support/actors.ts";
 import { confirm, csv, propose, send, startImport } from "../support/imports.ts";
 import { listen } from "../support/notifications.ts";
 import {
@@ -29,7 +18,7 @@ import {
 import { recordedAgent, upgradeFromRelease } from "../support/released.ts";
 import { judge, problemInExport } from "../support/verification.ts";
 import { advance, ledger, restart, useFreshWorld, witness } from "../support/world.ts";
-import { bookmark, isFrozen, lastRestore, silenceWitness, unfreeze } from "./support.ts";
+import { bookmark, isFrozen, lastRestore, silenceWitness, statusOfKey, unfreeze } from "./support.ts";
 
 useFreshWorld();
 
@@ -194,7 +183,7 @@ describe("what was taken away since", () => {
     await setPolicy({ money_out: { daily_zar: "500", monthly_zar: "999999" } });
     await putBack();
 
-    await expect(revoked.tools()).rejects.toThrow();
+    expect(await statusOfKey(revoked)).toBe(401);
     expect(await agent.get(rejected)).toMatchObject({ state: "rejected" });
     const statuses = (await api("GET", "/payees")).items.map(({ payee_id, payee_status }: any) => [
       payee_id,
@@ -264,6 +253,20 @@ describe("the witness", () => {
       [protea, "2"],
     ])
       expect(await agent.payout(payee, amount)).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+  });
+
+  test("lets no request come back with an undone restore, if it could have been paid meanwhile", async () => {
+    const { agent, karoo } = await withPayees();
+    const putBack = await bookmark();
+    await advance(MINUTE_MS);
+    const lost = await approved(agent.payout(karoo));
+    await ledger().wake();
+    const undo = await bookmark();
+    await putBack();
+    await levelAndUnfreeze();
+    await agent.carryOut(agent.payout(karoo));
+    await undo();
+    expect(await agent.get(lost)).toMatchObject({ state: "cancelled" });
   });
 
   test("finds nothing wrong with a restart, or with losing its own storage", async () => {
@@ -369,13 +372,13 @@ describe("while the witness cannot be asked", () => {
     await restart();
     const outage = silenceWitness();
     expect(await agent.call("whoami")).toMatchObject({ code: "WITNESS_UNAVAILABLE" });
-    await expect(approve(intent_id)).rejects.toThrow();
+    expect(await api("POST", `/intents/${intent_id}/approve`)).toMatchObject({ code: "WITNESS_UNAVAILABLE" });
     expect(await api("DELETE", `/keys/${other.id}`)).toMatchObject({ status: "ok" });
     await advance(10 * MINUTE_MS);
     outage.mockRestore();
     await advance(HOUR_MS);
     await putBack();
-    await expect(other.tools()).rejects.toThrow();
+    expect(await statusOfKey(other)).toBe(401);
     expect((await rail()).payments).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { abortAllDurableObjects, runInDurableObject } from "cloudflare:test";
 import { vi } from "vitest";
 import { Witness } from "../../../durable-objects/witness/witness.ts";
-import { api } from "../support/actors.ts";
+import { type Agent, api, rpc } from "../support/actors.ts";
 import { ledger } from "../support/world.ts";
 
 /** Every table as it is, read without the product's help. */
@@ -49,6 +49,8 @@ export function silenceWitness(when = (_note?: object) => true) {
 
 export const lastRestore = async (environment?: string) =>
   (await api("GET", "/restore", undefined, { environment })).restore;
+export const statusOfKey = async ({ key }: Agent) =>
+  (await rpc(key, { jsonrpc: "2.0", id: 1, method: "tools/list" })).status;
 export const unfreeze = () => api("PATCH", "/policy", { frozen: false });
 export const isFrozen = async (environment?: string) =>
   (await api("GET", "/policy", undefined, { environment })).frozen;

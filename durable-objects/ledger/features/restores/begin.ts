@@ -1,4 +1,4 @@
-import { eq, inArray, isNull } from "drizzle-orm";
+import { between, eq, inArray, isNull } from "drizzle-orm";
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import { sastTime } from "../../../../core/values/calendar.ts";
 import { withdrawInvitations } from "../../access/invitations.ts";
@@ -8,15 +8,17 @@ import { changePolicy } from "../../kernel/policy-changes.ts";
 import { auditEntries } from "../../kernel/schema.ts";
 import { type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { withdrawApproval } from "../../lifecycle/approval.ts";
-import { RECALLER } from "../../lifecycle/recall.ts";
+import { type Lasting, RECALLER } from "../../lifecycle/recall.ts";
 import { intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { stillWaiting, waitingIntents } from "../../lifecycle/store.ts";
-import { expireLapsedIntents } from "../../lifecycle/transitions.ts";
+import { expireLapsedIntents, moveIntent } from "../../lifecycle/transitions.ts";
 import { askRailAbout, askRailsForTheRest } from "./level.ts";
 import { type Restore, restores } from "./schema.ts";
 
 const ASK_AGAIN = "Randgate was restored, so this needs approval again.";
+const WAS_LOST =
+  "An earlier restore had lost this, so it may have been paid another way. Ask for it again if it is still wanted.";
 const MAY_BE_SENT = "First check that it was not paid in the meantime.";
 
 export function wasRestoredBy({ db }: Kernel, cause: string): boolean {
@@ -58,6 +60,23 @@ export function beginRestore(
   for (const intent of restore.isWitnessed ? inFlight : [...inFlight, ...waiting]) askRailAbout(context, intent);
   if (!restore.isWitnessed) askRailsForTheRest(context);
 }
+
+/**
+ * Undoing a restore brings back the requests that it lost. Meanwhile the same may have been asked for again and paid,
+ * with no duplicate check between the two.
+ */
+export const lastingRestores: Lasting<Restore> = {
+  on: "ledger_restored",
+  factsOf: ({ db }, { seq }) => db.select().from(restores).where(eq(restores.seq, seq)).all(),
+  recall(context, { keptUntilMs, atMs }) {
+    const event = { type: "intent_cancelled", actor: SYSTEM, detail: WAS_LOST } as const;
+    for (const intent of stillWaiting(
+      context,
+      waitingIntents(context, between(intents.createdAtMs, keptUntilMs, atMs)),
+    ))
+      moveIntent(context, intent, { state: "cancelled" }, event);
+  },
+};
 
 /** A restore is over when an owner lifts the freeze. */
 export function closeRestores({ db }: Kernel, { type, policy, seq }: AuditEntry): void {

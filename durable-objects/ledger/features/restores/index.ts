@@ -1,7 +1,7 @@
 import { lastingEnd, lastingSends } from "../../lifecycle/recall.ts";
 import type { MoneyList } from "../books/index.ts";
 import type { OperatorHandlers, Parts } from "../feature.ts";
-import { closeRestores } from "./begin.ts";
+import { closeRestores, lastingRestores } from "./begin.ts";
 import { askAboutRecalled, lastingRecordIds, levellingTasks } from "./level.ts";
 import { getRestore } from "./view.ts";
 import { TELL_AGAIN_TASKS } from "./witness-link.ts";
@@ -22,6 +22,7 @@ export function restoresFeature(lists: MoneyList[]): RestoresFeature {
     tasks: { ...levellingTasks(lists), ...TELL_AGAIN_TASKS },
     chainReaders: { askAboutRecalled, closeRestores },
     lasting: {
+      restores: lastingRestores,
       sends: lastingSends,
       recordIds: lastingRecordIds,
       rejections: lastingEnd("rejected"),
