@@ -1,7 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { min } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/durable-sqlite";
-import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import { systemClock } from "../../core/values/calendar.ts";
 import { toRands } from "../../core/values/money.ts";
 import type {
@@ -18,6 +17,8 @@ import type {
   Switches,
 } from "../../core/vocabulary/sandbox.ts";
 import type { Bindings } from "../bindings.ts";
+import { migrateTo } from "../migrate.ts";
+import { RowMeter } from "../witness/row-meter.ts";
 import { sandboxAccount } from "./account.ts";
 import { answerCollectionFile } from "./collections.ts";
 import { pay, payPage, seedPayment, seedPayout, seedRefund, showState } from "./controls.ts";
@@ -34,12 +35,13 @@ import { deliverWebhooks } from "./webhooks.ts";
 
 /** A stateful stand-in for Stitch, which the sandbox reaches through the same adapter as production. */
 export class SandboxRail extends DurableObject<Bindings> implements SandboxRailRpc {
-  readonly #rail = new Simulator(drizzle(this.ctx.storage, { casing: "snake_case" }), systemClock);
+  readonly #storage = new RowMeter(this.ctx.storage, this.env, systemClock).storage;
+  readonly #rail = new Simulator(drizzle(this.#storage, { casing: "snake_case" }), systemClock);
   readonly #account = sandboxAccount(this.env);
 
   constructor(state: DurableObjectState, bindings: Bindings) {
     super(state, bindings);
-    void state.blockConcurrencyWhile(() => migrate(this.#rail.db, migrations));
+    void state.blockConcurrencyWhile(() => migrateTo(this.#storage, migrations));
   }
 
   async answer(request: RailRequest): Promise<RailAnswer | undefined> {
@@ -151,7 +153,7 @@ export class SandboxRail extends DurableObject<Bindings> implements SandboxRailR
       .filter((atMs) => typeof atMs === "number");
     const nextAtMs = Math.min(...dueTimesMs);
     if (dueTimesMs.length > 0 && nextAtMs !== (await this.ctx.storage.getAlarm())) {
-      await this.ctx.storage.setAlarm(nextAtMs);
+      await this.#storage.setAlarm(nextAtMs);
     }
   }
 }

@@ -28,7 +28,7 @@ const LAYERS = {
   "core/payouts": ["bills", "rules", "row-day.ts", "pay-day.ts", "settles.ts"],
   providers: ["rails", "market", "notifications", "http"],
   "providers/rails": ["trial", "accounts.ts", "*", "shared", "contract"],
-  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "bindings.ts"],
+  "durable-objects": ["ledger", "market-feed", "sandbox-rail", "witness", "migrate.ts", "bindings.ts"],
   "durable-objects/ledger": ["calls", "features", "access", "lifecycle", "records", "kernel", "migrations", "rpc.ts"],
   "durable-objects/ledger/features": ["*", "feature.ts"],
   "durable-objects/ledger/features/mandates": [
@@ -53,7 +53,7 @@ const LAYERS = {
   ],
   worker: ["routes", "pages", "agents", "oauth", "market", "http"],
   "worker/pages": ["*", "parts"],
-  cli: ["commands", "bridge", "demo", "deploy", "dev", "exports", "client", "local", "process"],
+  cli: ["commands", "bridge", "demo", "deploy", "dev", "backups", "exports", "client", "local", "process"],
 };
 
 const ROOT = path.resolve(import.meta.dirname, "../..");

@@ -5,6 +5,8 @@ export const MOST_SEEDS = 120;
 /** These are weeks of dates, repeats and files, and of debit orders. The others are a few busy days. */
 export const isPayingSeed = (seed: number) => seed % 5 === 0;
 export const isCollectingSeed = (seed: number) => seed % 10 === 3;
+/** These have rollbacks and run out of rows. */
+export const isRestoreSeed = (seed: number) => seed % 10 === 8;
 
 const SENT_KINDS = [
   "create_payment",
@@ -126,6 +128,14 @@ export const MUST_HAPPEN = [
   "repeat of a failed send warned of",
   "repeat of an overruled failure cancelled",
   "retirement_lifted",
+  "bill paid once",
+  "freeze kept until the rail had answered",
+  "intent_recalled",
+  "read answered with no rows left, and no alarm",
+  "revoked key stayed revoked",
+  "rollback past a send",
+  "turned away with QUOTA_SPENT",
+  "turned away with WITNESS_UNAVAILABLE",
   "review asked a question",
   "review shown again",
   "revoked key turned away",

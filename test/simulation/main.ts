@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { EXIT_CHECK_FAILED, EXIT_COULD_NOT_RUN } from "../../cli/process/failure.ts";
-import { FIXED_SEEDS, isCollectingSeed, isPayingSeed, MOST_SEEDS, MUST_HAPPEN } from "./coverage.ts";
+import { FIXED_SEEDS, isCollectingSeed, isPayingSeed, isRestoreSeed, MOST_SEEDS, MUST_HAPPEN } from "./coverage.ts";
 import { withSimulation } from "./launch.ts";
 
 function wholeNumber(text: string) {
@@ -15,13 +15,22 @@ const options = new Command("npm run simulate --")
   .option("--steps <n>", "run one seed after another until this many steps are done", wholeNumber)
   .option("--paying", "run only the seeds of dates, repeats and files")
   .option("--collecting", "run only the seeds of debit orders")
+  .addOption(new Option("--restores", "run only the seeds of rollbacks and spent quotas").conflicts("paying"))
   .addOption(new Option("--trace", "print every step, call and chain entry").conflicts("steps"))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_COULD_NOT_RUN))
   .parse()
-  .opts<{ seed?: number; steps?: number; paying?: boolean; collecting?: boolean; trace?: boolean }>();
+  .opts<{
+    seed?: number;
+    steps?: number;
+    paying?: boolean;
+    collecting?: boolean;
+    restores?: boolean;
+    trace?: boolean;
+  }>();
 
 const print = (line: string) => process.stdout.write(`${line}\n`);
-const isChosen = options.paying ? isPayingSeed : options.collecting && isCollectingSeed;
+const isChosen =
+  (options.paying && isPayingSeed) || (options.collecting && isCollectingSeed) || (options.restores && isRestoreSeed);
 let nextSeed = options.seed ?? 1;
 const counts = new Map<string, number>();
 const startedAtMs = performance.now();
@@ -31,7 +40,7 @@ const unreached = () => MUST_HAPPEN.filter((name) => !counts.has(name));
 function isDone() {
   if (options.steps !== undefined) return steps >= options.steps;
   if (options.seed !== undefined || seeds === MOST_SEEDS) return true;
-  return seeds >= FIXED_SEEDS && (isChosen || failures > 0 || unreached().length === 0);
+  return seeds >= FIXED_SEEDS && (Boolean(isChosen) || failures > 0 || unreached().length === 0);
 }
 
 await withSimulation(async (run) => {

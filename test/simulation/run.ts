@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { problemInExport } from "../workerd/support/verification.ts";
 import { COLLECTING_STORY, collectForWeeks } from "./collecting/story.ts";
-import { isCollectingSeed, isPayingSeed } from "./coverage.ts";
+import { isCollectingSeed, isPayingSeed, isRestoreSeed } from "./coverage.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
 import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
 import { payForWeeks, PAYING_STORY } from "./paying/story.ts";
 import { RECEIVER_URL } from "./receiver.ts";
+import { payThroughRestores, RESTORE_STORY } from "./restores/story.ts";
 import { DAY, HOUR, MINUTE, nextMidnightMs, SECOND } from "./time.ts";
 import { AGENT_MOVES } from "./workload/agents.ts";
 import { Business } from "./workload/business.ts";
@@ -41,6 +42,7 @@ export async function runSeed(seed: number, storage: DurableObjectStorage, isTra
 
 function plotOf(seed: number) {
   if (isPayingSeed(seed)) return { story: PAYING_STORY, parts: [payForWeeks] };
+  if (isRestoreSeed(seed)) return { story: RESTORE_STORY, parts: [payThroughRestores] };
   return isCollectingSeed(seed)
     ? { story: COLLECTING_STORY, parts: [collectForWeeks] }
     : { parts: [open, trade, windDown] };

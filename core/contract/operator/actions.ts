@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { backupActions } from "./backups.ts";
 import { bankActions } from "./bank.ts";
 import { bookActions } from "./books.ts";
 import { eventActions } from "./events.ts";
@@ -31,6 +32,7 @@ export const OPERATOR_ACTIONS = {
   ...importActions,
   ...oversightActions,
   ...eventActions,
+  ...backupActions,
   ...peopleActions,
   ...sandboxActions,
   ...trialActions,

@@ -164,6 +164,11 @@ const DECLARED = {
     gatherMs: 0,
     say: saying("An agent seems to be guessing account numbers, and was stopped for the day."),
   },
+  restored: {
+    types: ["ledger_restored"],
+    gatherMs: 0,
+    say: saying("Randgate was restored to an earlier time, and is frozen. See what it forgot.", "/restore"),
+  },
   recovery: {
     types: ["owner_recovered"],
     gatherMs: 0,

@@ -20,6 +20,7 @@ import { canBeReached, failedEventCount, failingChannels } from "../events/index
 import { overpaidInvoices, showInvoice } from "../invoices/index.ts";
 import { soonToCollect } from "../mandates/index.ts";
 import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
+import { isRestoreOpen } from "../restores/index.ts";
 import { suggestionCount } from "../statements/index.ts";
 import { refusedRepeatCount } from "../upcoming/index.ts";
 import { allNotices, canBeDismissed } from "./notices.ts";
@@ -67,6 +68,7 @@ export function countNeeds(
     refusedRepeatCount(context) +
     failingChannels(context).length +
     Math.min(1, failedEventCount(context)) +
+    Number(isRestoreOpen(context)) +
     guessingKeys(context).length;
   return {
     pending_count,

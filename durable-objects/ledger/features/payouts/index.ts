@@ -14,6 +14,7 @@ import {
   markRecurring,
 } from "./payees/changes.ts";
 import { payeeClaims } from "./payees/claims.ts";
+import { lastingPayeeChanges } from "./payees/lasting.ts";
 import { proposePayee, VERIFY, verifyPayee } from "./payees/verification.ts";
 import { getPayee, listPayees, revealAccounts } from "./payees/view.ts";
 import { readPayout } from "./read.ts";
@@ -51,6 +52,7 @@ export const payoutsFeature = {
     cancel_payout: cancelPayout,
   },
   claims: payeeClaims,
+  lasting: lastingPayeeChanges,
   tasks: {
     [VERIFY]: {
       run: verifyPayee,

@@ -1,4 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from "../../../../core/values/calendar.ts";
+import { lasting, RECALLER } from "../../lifecycle/recall.ts";
 import type { Feature } from "../feature.ts";
 import { getBalance, getUpcoming } from "./days.ts";
 import {
@@ -42,4 +43,10 @@ export const upcomingFeature = {
     [PROPOSE_REPEAT]: { run: proposeRepeat, backoffMs: [MINUTE_MS, HOUR_MS] },
   },
   chainReaders: { bookForesight },
+  lasting: {
+    stoppedRepeats: lasting(
+      "repeat_stopped",
+      (context, { repeat_id = "" }) => void stopRepeat(context, RECALLER, { repeat_id }),
+    ),
+  },
 } satisfies Feature;
