@@ -61,7 +61,8 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
         <ul class="notice bad">
           <li>
             <strong>Payments by file from that time are not known, and no provider can be asked about them.</strong>{" "}
-            Check your bank statement before you approve anything, or somebody may be paid twice.
+            Check your bank statement before you approve anything, or somebody may be paid twice. The same goes for
+            debit orders that were collected.
           </li>
           <li>
             <strong>Whatever you revoked or removed in that time may be back.</strong> Look through{" "}
@@ -71,13 +72,15 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
                 <a href={pathTo(view, "/operators")}>People</a>,{" "}
               </>
             )}
-            <a href={pathTo(view, "/payees")}>Payees</a> and <a href={pathTo(view, "/policy")}>Policy</a>.
+            <a href={pathTo(view, "/payees")}>Payees</a>, <a href={pathTo(view, "/policy")}>Policy</a> and{" "}
+            <a href={pathTo(view, "/notifications")}>Notifications</a>, with the webhook.
           </li>
         </ul>
       )}
-      <Payments visit={view} title="In payment files" of={restore.filed}>
+      <Payments visit={view} title="In payment and collection files" of={restore.filed}>
         These were in files that were downloaded. No provider knows of them, and Randgate has lost what your bank said.
-        Treat them as paid until your statement shows otherwise, and do not import those files again.
+        Treat them as paid until your statement shows otherwise, and do not import those files again. For debit orders,
+        add Stitch's result files again.
       </Payments>
       <Payments visit={view} title="Sent through a provider" of={restore.sent}>
         Each has the outcome that its provider gives, and counts as a duplicate and against your limits. None is sent

@@ -17,7 +17,7 @@ export function noteBlindSpot({ db, cache }: Kernel, spot: BlindSpot): void {
   cachedSpots.forget(cache);
 }
 
-/** For money out. No provider knows of a file, so any payment by one may be a repeat. */
+/** For money out, and debit orders. No provider knows of a file, so any payment by one may be a repeat. */
 export function blindSpotWarning(context: Kernel, amountCents: number, isByFile: boolean): string | undefined {
   const sinceMs = context.clock() - WARNS_FOR_MS;
   const spot = cachedSpots

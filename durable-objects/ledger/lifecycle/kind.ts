@@ -123,7 +123,7 @@ interface Act<Input, Terms, Facts> extends Kind<Input, Facts> {
   duplicateWindowMs: number;
   /** `sendingIntentId` is absent for a proposal. */
   check?(context: Lifecycle, terms: Terms, facts: Facts, sendingIntentId?: string): Refusal | undefined;
-  /** It shares the proposal's transaction. */
+  /** It shares the proposal's transaction. It can run again after a restore, with nothing sealed. */
   onProposed?(context: Lifecycle, intent: Intent): void;
   /** The earliest that it can be sent. An approval lasts from then. */
   notBeforeMs?(context: Lifecycle, terms: Terms): number;

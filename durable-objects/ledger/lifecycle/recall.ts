@@ -6,8 +6,7 @@ import { recordOf } from "../records/store.ts";
 import { amendIntent, overwriteIntent } from "./changes.ts";
 import { conclude } from "./conclude.ts";
 import { recoveryOf, sendOf } from "./due.ts";
-import { actOf, isGroup } from "./kind.ts";
-import { hasProvider } from "./rail-of-intent.ts";
+import { actOf, goesByFile, isGroup } from "./kind.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { intentsWithNonce, linesOf, loadIntent, selectIntent } from "./store.ts";
@@ -53,7 +52,7 @@ interface Send {
 }
 
 function asSend(context: Lifecycle, intent: Intent): Send {
-  const stored = hasProvider(intent.rail) ? undefined : recordOf(context, intent);
+  const stored = goesByFile(context, intent) ? recordOf(context, intent) : undefined;
   const record = stored && { type: stored.type, id: stored.id, status: stored.status, amountCents: stored.amountCents };
   return { intent: { ...intent, sealed: null }, record };
 }
@@ -76,7 +75,7 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
   const [known, [holder]] = [selectIntent(context, intent.id), intentsWithNonce(context, intent.nonce)];
   const group = intent.batchId === null ? undefined : selectIntent(context, intent.batchId);
   const blank = { executeFor: null, result: null, recordId: null, isWrittenOff: false };
-  if (firstSentAtMs === null || context.kinds[intent.kind].is !== "rail") {
+  if (firstSentAtMs === null || !["rail", "file"].includes(context.kinds[intent.kind].is)) {
     const unsent = { ...intent, ...blank, state: "cancelled", firstSentAtMs: null, executedAtMs: null } as const;
     if (!known && !holder && (group || intent.batchId === null)) overwriteIntent(context, undefined, unsent, UNSENT);
     return;
@@ -94,8 +93,8 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
     resendUntilMs: firstSentAtMs,
   };
   const recalled = overwriteIntent(context, known, { ...sent, ...blank, state: "unknown" }, record ? FILED : SENT);
-  // What else a duplicate check goes by.
-  if (!known) actOf(context, recalled)?.onProposed?.(context, recalled);
+  // What else a duplicate check goes by. A line may have come back with its group, as cancelled and without that.
+  if (!known || known.state === "cancelled") actOf(context, recalled)?.onProposed?.(context, recalled);
   context.schedule.drop(sendOf(recalled));
   if (record && intent.result)
     conclude(context, recalled, SYSTEM, { outcome: "executed", result: intent.result, created: record });

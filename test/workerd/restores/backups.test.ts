@@ -1,11 +1,9 @@
-import { gunzipSync, gzipSync } from "node:zlib";
-import { Decrypter } from "age-encryption";
+import { gzipSync } from "node:zlib";
 import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
 import { checkpoint as checkpointSchema } from "../../../core/audit/checkpoint.ts";
 import { newSetupSecret } from "../../../core/deployment/deployment.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
-import { newSecret } from "../../../core/values/credentials.ts";
 import { bill, invoiceFor, payByLink } from "../invoices/support.ts";
 import { download, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
 import {
@@ -24,62 +22,11 @@ import { csv, startImport } from "../support/imports.ts";
 import { deploy, newVisitor, openProduction, productionApi, sandboxOperator } from "../support/production.ts";
 import { recordedText, restoreReleasedStorage } from "../support/released.ts";
 import { problemInExport } from "../support/verification.ts";
-import {
-  advance,
-  http,
-  ledger,
-  operatorToken,
-  restart,
-  settings,
-  sql,
-  useFreshWorld,
-  witness,
-} from "../support/world.ts";
+import { advance, ledger, restart, settings, sql, useFreshWorld, witness } from "../support/world.ts";
+import { backUp, moveHouse, newRecoveryKey, put, read, restore } from "./backing-up.ts";
 import { bookmark, dump, isFrozen, lastRestore, statusOfKey, unfreeze } from "./support.ts";
 
 useFreshWorld();
-
-const newRecoveryKey = async () => (await api("POST", "/backups/recovery-key")).recovery_key;
-const read = (part: Uint8Array) => JSON.parse(gunzipSync(part).toString());
-
-/** The decrypted parts. `meanwhile` runs before each but the first. */
-async function backUp(
-  key: string,
-  { environment = "sandbox", meanwhile }: { environment?: string; meanwhile?: (count: number) => unknown } = {},
-) {
-  const post = (path: string, body?: object) => api("POST", path, body, { environment });
-  const decrypter = new Decrypter();
-  decrypter.addIdentity(key);
-  const { backup_id } = await post("/backups");
-  const parts: Uint8Array[] = [];
-  for (let from; from !== null;) {
-    if (from) await meanwhile?.(parts.length);
-    const answer: any = await post(`/backups/${backup_id}/parts`, { from });
-    expect(answer).toMatchObject({ status: "ok" });
-    parts.push(await decrypter.decrypt(Buffer.from(answer.part, "base64")));
-    from = answer.next;
-  }
-  const stored = await dump(environment);
-  await post(`/backups/${backup_id}/finish`);
-  return { parts, stored };
-}
-
-async function put(part: Uint8Array, { environment = "sandbox", code = "" } = {}) {
-  const headers = { authorization: `Bearer ${operatorToken}`, "randgate-owner-code": code };
-  return (await http(`/api/${environment}/restore`, { method: "PUT", headers, body: part })).json<any>();
-}
-
-async function restore(parts: Uint8Array[], options?: object) {
-  for (const part of parts) expect(await put(part, options)).toMatchObject({ status: "ok", next: read(part).next });
-}
-
-/** As in another account: no storage, no witness and another secret. The bank is the same. */
-async function moveHouse(start = (variables: Record<string, string>): Promise<any> => restart(variables)) {
-  for (const stub of [ledger(), ledger("production"), witness()])
-    await runInDurableObject(stub, (_, { storage }) => storage.deleteAll());
-  // The sandbox's bank derives its credentials from the secret, and they do not name its account.
-  return start({ RANDGATE_SECRET: newSecret() });
-}
 
 /** Enough for several parts. */
 async function manyRequests(count = 500) {

@@ -3,6 +3,8 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { bill, detailOf, invoiceFor, payByLink } from "../invoices/support.ts";
 import { download, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
+import { serve } from "../rails/stand-ins/index.ts";
+import { PaystackStandIn } from "../rails/stand-ins/paystack.ts";
 import { api, approved, chain, exportText, fault, newAgent, rail, setPolicy, shopPayment } from "../support/actors.ts";
 import { confirm, csv, propose, send, startImport } from "../support/imports.ts";
 import { listen } from "../support/notifications.ts";
@@ -18,17 +20,11 @@ import {
 import { recordedAgent, upgradeFromRelease } from "../support/released.ts";
 import { judge, problemInExport } from "../support/verification.ts";
 import { advance, ledger, restart, useFreshWorld, witness } from "../support/world.ts";
-import { bookmark, isFrozen, lastRestore, silenceWitness, statusOfKey, unfreeze } from "./support.ts";
+import { bookmark, isFrozen, lastRestore, levelAndUnfreeze, silenceWitness, statusOfKey, unfreeze } from "./support.ts";
 
 useFreshWorld();
 
 const SALARIES = csv("Karoo Packaging,FNB,62001110001,100.00,INV-1", "Protea Print,FNB,62002220002,250.50,INV-2");
-
-async function levelAndUnfreeze() {
-  expect(await isFrozen()).toBe(true);
-  await advance(MINUTE_MS);
-  expect(await unfreeze()).toMatchObject({ frozen: false });
-}
 
 describe("a Ledger that is put back to before a run", () => {
   test("freezes, tells the owner, and does not pay the same upload again", async () => {
@@ -117,6 +113,38 @@ describe("a Ledger that is put back to before a run", () => {
       });
     expect(await agent.refund(payment, "50")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     expect(await api("GET", "/spending")).toEqual(spending);
+  });
+
+  test.each(["alone", "in a run"])("knows the invoices that a payout settled %s", async (how) => {
+    const { agent, karoo, protea } = await withPayees();
+    const putBack = await bookmark();
+    const settles = [
+      { number: "INV1041", amount_zar: "100" },
+      { number: "INV1042", amount_zar: "200" },
+    ];
+    const lines = [
+      { payee_id: protea, amount_zar: "5", reference: "Other" },
+      { payee_id: karoo, amount_zar: "300", reference: "March", settles },
+    ];
+    await agent.carryOut(how === "alone" ? agent.payout(karoo, "300", "March", { settles }) : agent.run(lines));
+    await advance(MINUTE_MS);
+    await putBack();
+    await levelAndUnfreeze();
+    expect(await agent.payout(karoo, "200", "INV1042")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+  });
+
+  test("finds a payout at Paystack, and pays that recipient again only for another bill", async () => {
+    const paystack = new PaystackStandIn();
+    await restart({ ...serve(paystack), ...paystack.payoutVariables });
+    const { agent, karoo } = await withPayees();
+    const putBack = await bookmark();
+    const { intent_id, result } = await agent.carryOut(agent.payout(karoo));
+    await putBack();
+    await levelAndUnfreeze();
+    expect(await agent.get(intent_id)).toMatchObject({ state: "executed", result, preview: { rail: "paystack" } });
+    expect(await agent.payout(karoo)).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+    expect(await agent.carryOut(agent.payout(karoo, "7", "INV-2"))).toMatchObject({ state: "executed" });
+    expect(paystack.transfers).toHaveLength(2);
   });
 
   test("stays frozen while the rail cannot be asked", async () => {

@@ -1,8 +1,9 @@
 import { abortAllDurableObjects, runInDurableObject } from "cloudflare:test";
-import { vi } from "vitest";
+import { expect, vi } from "vitest";
+import { MINUTE_MS } from "../../../core/values/calendar.ts";
 import { Witness } from "../../../durable-objects/witness/witness.ts";
 import { type Agent, api, rpc } from "../support/actors.ts";
-import { ledger } from "../support/world.ts";
+import { advance, ledger } from "../support/world.ts";
 
 /** Every table as it is, read without the product's help. */
 export function dump(environment = "sandbox") {
@@ -54,3 +55,9 @@ export const statusOfKey = async ({ key }: Agent) =>
 export const unfreeze = () => api("PATCH", "/policy", { frozen: false });
 export const isFrozen = async (environment?: string) =>
   (await api("GET", "/policy", undefined, { environment })).frozen;
+
+export async function levelAndUnfreeze() {
+  expect(await isFrozen()).toBe(true);
+  await advance(MINUTE_MS);
+  expect(await unfreeze()).toMatchObject({ frozen: false });
+}

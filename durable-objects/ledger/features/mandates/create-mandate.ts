@@ -14,7 +14,7 @@ import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
 import type { Outcome, RailKind } from "../../lifecycle/kind.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { loadIntent, referenceDigest } from "../../lifecycle/store.ts";
+import { referenceDigest, selectIntent } from "../../lifecycle/store.ts";
 import { stageOf } from "../../records/statuses.ts";
 import { recordOf } from "../../records/store.ts";
 import { setSealedParty } from "../books/index.ts";
@@ -39,7 +39,7 @@ export function holderOfContract(context: Lifecycle, reference: string, sendingI
 function hasLiveMandate(context: Lifecycle, digest: string): boolean {
   const asked = context.db.select().from(mandateAccounts).where(eq(mandateAccounts.accountDigest, digest)).all();
   return asked
-    .map(({ intentId }) => loadIntent(context, intentId))
+    .flatMap(({ intentId }) => selectIntent(context, intentId) ?? [])
     .some((intent) => isIn(OPEN_STATES, intent.state) || stageOf(recordOf(context, intent)) === "open");
 }
 
@@ -129,7 +129,7 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
 
   onProposed(context, { id, sealed }) {
     const customer: (BankAccount & { label?: string }) | undefined = unsealAccount(context, sealed);
-    if (!customer) throw new Error("The mandate has no customer");
+    if (!customer) return;
     const row = { intentId: id, accountDigest: accountDigest(context, customer.accountNumber) };
     context.db.insert(mandateAccounts).values(row).run();
     if (customer.label) setSealedParty(context, id, customer.label);

@@ -11,6 +11,7 @@ import { claimsOfWithdrawal, withdrawCollections } from "./collections/withdraw.
 import { createMandate } from "./create-mandate.ts";
 import { amendMandates, createMandates } from "./groups.ts";
 import { dropUnusedLabel, labelMandate } from "./labels.ts";
+import { lastingDebitOrders } from "./lasting.ts";
 import { getMandate, listMandates } from "./list.ts";
 import { readMandate } from "./rail.ts";
 
@@ -52,5 +53,6 @@ export const mandatesFeature = {
     [CHECK_RESULTS]: { run: checkResults, backoffMs: [HOUR_MS] },
     [REMIND_TO_COLLECT]: { run: remindToCollect, backoffMs: [DAY_MS] },
   },
+  lasting: lastingDebitOrders,
   chainReaders: { dropUnusedLabel, startReminding },
 } satisfies Feature;

@@ -6,7 +6,7 @@ import { toRands } from "../../../../core/values/money.ts";
 import { recipientOf } from "../../../../core/vocabulary/intent.ts";
 import { auditEntries, IS_UNUSUAL_TYPE } from "../../kernel/schema.ts";
 import type { Kernel } from "../../kernel/services.ts";
-import { isGroup } from "../../lifecycle/kind.ts";
+import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showMovement } from "../books/index.ts";
@@ -65,7 +65,7 @@ export function getRestore(context: Lifecycle): ActionOutput<"get_restore"> {
   for (const id of recalledIds(context, restore)) {
     const intent = loadIntent(context, id);
     if (isGroup(context, intent)) continue;
-    const tally = intent.firstSentAtMs === null ? unsent : intent.rail === "bank" ? filed : sent;
+    const tally = intent.firstSentAtMs === null ? unsent : goesByFile(context, intent) ? filed : sent;
     tally.add(intent.amountCents, {
       intent_id: id,
       to: recipientOf(intent.preview),

@@ -78,7 +78,7 @@ export const collect: FileKind<ProposalInput & { terms: CollectionTerms }, Colle
 
   onProposed({ db }, { seq, terms }) {
     const { mandateId, date } = terms as CollectionTerms;
-    db.insert(collections).values({ intentSeq: seq, mandateId, date, answers: {} }).run();
+    db.insert(collections).values({ intentSeq: seq, mandateId, date, answers: {} }).onConflictDoNothing().run();
   },
 
   show(context, intent) {

@@ -10,6 +10,7 @@ import { MAX_MEMBERS_AT_ONCE } from "../../../../../core/vocabulary/mandate.ts";
 import { Refusal, refusalOfRows } from "../../../../../core/vocabulary/refusal.ts";
 import { railDigest } from "../../../kernel/rails.ts";
 import type { Assessed } from "../../../lifecycle/assess.ts";
+import { blindSpotWarning } from "../../../lifecycle/blind-spots.ts";
 import type { GroupKind, Route } from "../../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
 import { selectIntent } from "../../../lifecycle/store.ts";
@@ -188,6 +189,8 @@ export const createCollectionRun: GroupKind<Input> = {
     const isRetry = taken.some(({ terms }) => terms.date !== terms.dueDate);
     if (isRetry)
       outline.warnings.push("A retry is not on the mandate's own day, so the customer may win a dispute of it.");
+    const forgotten = blindSpotWarning(context, toCents(outline.amount_zar), true);
+    if (forgotten) outline.warnings.unshift(forgotten);
     const preview = {
       summary: `Collect ${displayAmount(outline.amount_zar)} from ${counted(lines.length, "customer")} on ${displayDate(date)}`,
       reference: `${isRetry ? "Retry" : "Debit orders"} of ${displayDate(date)}`,
