@@ -215,7 +215,7 @@ export class Ledger extends DurableObject<Bindings> implements LedgerRpc {
 
   async restore(part: Uint8Array, ownerCode: string, origin: string): Promise<Result<RestoreProgress>> {
     this.#opening.plan.noteOrigin(origin);
-    return toResult(await this.#opening.restore(part, ownerCode));
+    return toResult(await this.#opening.restore(part, ownerCode, origin));
   }
 
   receiveWebhook(railName: string, headers: Record<string, string>, body: Uint8Array): Promise<WebhookOutcome> {

@@ -21,6 +21,7 @@ import {
   startFilling,
   type Stores,
 } from "./features/backups/index.ts";
+import { endChannelsNotFrom } from "./features/events/index.ts";
 import { beginRestore, wasRestoredBy, WitnessLink } from "./features/restores/index.ts";
 import { chainHead, hashAt } from "./kernel/chain.ts";
 import { type Hooks, openKernel } from "./kernel/open.ts";
@@ -116,9 +117,10 @@ export class Opening {
     const context: Opened = { ...kernel, kinds, recordTypes, permits: permitsOf(kernel), witness };
     if (filling?.madeAtMs === undefined || kernel.keyring.isLocked) return context;
 
-    const { backupId: cause, madeAtMs: keptUntilMs } = filling;
+    const { backupId: cause, madeAtMs: keptUntilMs, origin } = filling;
     context.transact(() => {
       noteBackupMade(context, keptUntilMs);
+      endChannelsNotFrom(context, origin);
       beginRestore(context, { source: "backup", cause, keptUntilMs, isWitnessed: false });
       endFilling(this.#stores);
     });
@@ -126,11 +128,11 @@ export class Opening {
   }
 
   /** Takes one decrypted part of a backup. The first empties the storage, if there is nothing in it to lose. */
-  restore(bytes: Uint8Array, ownerCode: string): Promise<RestoreProgress | Refusal> {
-    return this.#inTurn(() => this.#unlessRefused(() => this.#restoreInTurn(bytes, ownerCode)));
+  restore(bytes: Uint8Array, ownerCode: string, origin: string): Promise<RestoreProgress | Refusal> {
+    return this.#inTurn(() => this.#unlessRefused(() => this.#restoreInTurn(bytes, ownerCode, origin)));
   }
 
-  async #restoreInTurn(bytes: Uint8Array, ownerCode: string): Promise<RestoreProgress | Refusal> {
+  async #restoreInTurn(bytes: Uint8Array, ownerCode: string, origin: string): Promise<RestoreProgress | Refusal> {
     const part = parsePart(bytes, this.#environment);
     if (part instanceof Refusal) return part;
     await this.#meter.refresh();
@@ -148,7 +150,7 @@ export class Opening {
       this.#meter.close();
       this.#meter = new RowMeter(this.state.storage, this.bindings, systemClock);
       await this.state.storage.deleteAll();
-      filling = startFilling(this.#stores, part);
+      filling = startFilling(this.#stores, part, origin);
     }
     const { next } = await fillWith(this.#stores, filling, part);
     const after = next === null ? await this.#openInTurn() : undefined;

@@ -1,38 +1,14 @@
 import { expect, test, vi } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
-import { newSubscriber } from "../../subscriber.ts";
-import type { Visitor } from "../../visitor.ts";
 import { api, exportText, newAgent, setPolicy } from "../support/actors.ts";
 import { ADDRESS, listen } from "../support/notifications.ts";
 import { invite, openProduction, productionChain, sandboxOperator } from "../support/production.ts";
 import { problemInExport } from "../support/verification.ts";
 import { advance, ledger, restart, sql, useFreshWorld } from "../support/world.ts";
-import { rowsWritten, serve } from "./support.ts";
+import { bodies, newDevice, rowsWritten, subscribe } from "./support.ts";
 
 useFreshWorld();
 
-/** A browser, and its part of a push service. */
-function newDevice(name = "phone") {
-  const host = `${name}.push.apple.com`;
-  const subscriber = newSubscriber(`https://${host}/a-private-endpoint`);
-  const device = { ...subscriber, status: 201, tries: 0, shown: [] as any[], headers: {} as Record<string, string> };
-  serve(host, (_, { headers, body }) => {
-    device.tries++;
-    device.headers = headers;
-    if (device.status === 201) device.shown.push(JSON.parse(subscriber.decrypt(body)));
-    return new Response(null, { status: device.status });
-  });
-  return device;
-}
-
-async function subscribe(person: Visitor, name?: string, environment = "sandbox") {
-  const device = newDevice(name);
-  expect(await person.post(`/${environment}/devices`, device.fields)).toMatchObject({ status: 303 });
-  expect(device.shown.splice(0)).toHaveLength(1);
-  return device;
-}
-
-const bodies = ({ shown }: { shown: any[] }) => shown.map(({ notification }) => notification.body);
 const deviceIds = async (environment = "sandbox") =>
   (await sql("select id from devices order by rowid", ledger(environment))).map(({ id }) => id);
 

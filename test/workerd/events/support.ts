@@ -1,6 +1,8 @@
 import { runInDurableObject } from "cloudflare:test";
 import { Webhook } from "standardwebhooks";
 import { expect, vi } from "vitest";
+import { newSubscriber } from "../../subscriber.ts";
+import type { Visitor } from "../../visitor.ts";
 import { type Agent, api, pay } from "../support/actors.ts";
 import { advance, ledger } from "../support/world.ts";
 
@@ -53,3 +55,26 @@ export async function rowsWritten(act: () => Promise<unknown>) {
     exec.mock.results.reduce((rows, { value }) => rows + value.rowsWritten, setAlarm.mock.calls.length),
   );
 }
+
+/** A browser, and its part of a push service. */
+export function newDevice(name = "phone") {
+  const host = `${name}.push.apple.com`;
+  const subscriber = newSubscriber(`https://${host}/a-private-endpoint`);
+  const device = { ...subscriber, status: 201, tries: 0, shown: [] as any[], headers: {} as Record<string, string> };
+  serve(host, (_, { headers, body }) => {
+    device.tries++;
+    device.headers = headers;
+    if (device.status === 201) device.shown.push(JSON.parse(subscriber.decrypt(body)));
+    return new Response(null, { status: device.status });
+  });
+  return device;
+}
+
+export async function subscribe(person: Visitor, name?: string, environment = "sandbox") {
+  const device = newDevice(name);
+  expect(await person.post(`/${environment}/devices`, device.fields)).toMatchObject({ status: 303 });
+  expect(device.shown.splice(0)).toHaveLength(1);
+  return device;
+}
+
+export const bodies = ({ shown }: { shown: any[] }) => shown.map(({ notification }) => notification.body);

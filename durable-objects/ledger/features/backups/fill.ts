@@ -17,6 +17,8 @@ export interface Filling {
   backupId: string;
   version: number;
   wrappedKey: string;
+  /** The address of the deployment that is being filled. */
+  origin: string;
   /** The `from` of the part that is wanted. */
   next: string | null;
   /** Set by the last part. */
@@ -57,8 +59,8 @@ export function belongsTo({ backupId, wrappedKey }: Filling, part: BackupPart, {
 }
 
 /** For storage that has just been emptied. */
-export function startFilling({ kv, secret }: Stores, { backup_id, version, key }: BackupPart): Filling {
-  const filling = { backupId: backup_id, version, wrappedKey: Keyring.importKey(key).wrap(secret), next: null };
+export function startFilling({ kv, secret }: Stores, { backup_id, version, key }: BackupPart, origin: string): Filling {
+  const filling = { backupId: backup_id, version, wrappedKey: Keyring.importKey(key).wrap(secret), origin, next: null };
   kv.put(FILLING, filling);
   return filling;
 }

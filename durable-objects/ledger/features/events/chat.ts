@@ -6,7 +6,7 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { settings } from "../../kernel/schema.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { type Channel, FIRST_NEWS, messageOf, notAccepted } from "./channel.ts";
-import { clearFault, showFault } from "./faults.ts";
+import { clearFault, isEnded, showFault } from "./faults.ts";
 
 // The business's one ntfy topic or Slack channel.
 
@@ -22,11 +22,16 @@ function sealedDestination({ db, cache }: Kernel): string {
 }
 
 export function hasChat(context: Kernel): boolean {
-  return sealedDestination(context) !== "";
+  return sealedDestination(context) !== "" && !isEnded(context, CHAT);
 }
 
 function readDestination(context: Kernel): Destination | undefined {
-  return hasChat(context) ? (JSON.parse(context.keyring.open(sealedDestination(context))) as Destination) : undefined;
+  const sealed = sealedDestination(context);
+  return sealed ? (JSON.parse(context.keyring.open(sealed)) as Destination) : undefined;
+}
+
+export function chatOrigin(context: Kernel): string | undefined {
+  return readDestination(context)?.origin;
 }
 
 function channelTo(context: Kernel, destination: Destination): Channel {
@@ -37,7 +42,7 @@ function channelTo(context: Kernel, destination: Destination): Channel {
 }
 
 export function chatChannel(context: Kernel): Channel | undefined {
-  const destination = readDestination(context);
+  const destination = hasChat(context) ? readDestination(context) : undefined;
   return destination && channelTo(context, destination);
 }
 

@@ -18,7 +18,7 @@ import { Cached } from "../../kernel/cache.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { type Channel, FIRST_NEWS, messageOf, notAccepted } from "./channel.ts";
-import { clearFault, faultOf, showFault } from "./faults.ts";
+import { clearFault, isEnded, showFault } from "./faults.ts";
 import { type Device, devices } from "./schema.ts";
 
 // Each is a request for every message.
@@ -37,7 +37,7 @@ export function allDevices({ db, cache }: Kernel): Device[] {
 }
 
 export function liveDevices(context: Kernel): Device[] {
-  return allDevices(context).filter(({ id }) => faultOf(context, id)?.stage !== "ended");
+  return allDevices(context).filter(({ id }) => !isEnded(context, id));
 }
 
 /** Its key follows from the Ledger's, so subscriptions outlast a new secret and a restore. */
@@ -49,6 +49,10 @@ function senderOf({ cache, keyring, subrequests, clock }: Kernel): PushSender {
 
 function unseal({ keyring }: Kernel, { sealed }: Pick<Device, "sealed">): Stored {
   return JSON.parse(keyring.open(sealed)) as Stored;
+}
+
+export function deviceOrigin(context: Kernel, device: Device): string {
+  return unseal(context, device).origin;
 }
 
 export function deviceChannel(context: Kernel, device: Pick<Device, "id" | "sealed">): Channel {
@@ -119,7 +123,7 @@ export async function addDevice(
   };
   // A browser whose subscription has ended comes back with another.
   const isReplaced = ({ id, name, actor: whose }: Device): boolean =>
-    id === device.id || (whose === actor && name === device.name && faultOf(context, id)?.stage === "ended");
+    id === device.id || (whose === actor && name === device.name && isEnded(context, id));
   const others = (): Device[] => allDevices(context).filter((each) => !isReplaced(each));
 
   const early = refuseSubscription(caller, input) ?? refuseToKeep(context, caller, others());
@@ -152,7 +156,7 @@ export function findDevice(context: Kernel, caller: Caller, deviceId: string): D
   return mayManage(context, caller, device) ? device : new Refusal("NOT_PERMITTED", "It is not yours. Ask an owner.");
 }
 
-function remove(context: Kernel, { actor }: Caller, removed: Device[]): Done {
+export function removeDevices(context: Kernel, { actor }: Caller, removed: Device[]): Done {
   return context.transact(() => {
     for (const device of removed) {
       deleteDevice(context, device);
@@ -164,7 +168,7 @@ function remove(context: Kernel, { actor }: Caller, removed: Device[]): Done {
 
 export function removeDevice(context: Kernel, caller: Caller, input: ActionInput<"remove_device">): Done | Refusal {
   const device = findDevice(context, caller, input.device_id);
-  return device instanceof Refusal ? device : remove(context, caller, [device]);
+  return device instanceof Refusal ? device : removeDevices(context, caller, [device]);
 }
 
 function devicesOf(context: Kernel, operatorId: string): Device[] {
@@ -172,7 +176,7 @@ function devicesOf(context: Kernel, operatorId: string): Device[] {
 }
 
 export function removeDevicesOf(context: Kernel, caller: Caller, input: ActionInput<"remove_devices_of">): Done {
-  return remove(context, caller, devicesOf(context, input.operator_id));
+  return removeDevices(context, caller, devicesOf(context, input.operator_id));
 }
 
 export function followPeople(context: Kernel, { type, operator_id = "" }: AuditEntry): void {

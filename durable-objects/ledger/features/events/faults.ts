@@ -15,6 +15,10 @@ export function faultOf({ db, cache }: Kernel, channelId: string): Fault | undef
   return all.find((fault) => fault.channelId === channelId);
 }
 
+export function isEnded(context: Kernel, channelId: string): boolean {
+  return faultOf(context, channelId)?.stage === "ended";
+}
+
 export function showFault(context: Kernel, channelId: string): ShownFault | undefined {
   const fault = faultOf(context, channelId);
   return fault && { since: isoTime(fault.sinceMs), problem: fault.problem };

@@ -5,10 +5,12 @@ import { setNotifications, showNotifications } from "./chat.ts";
 import { addDevice, followPeople, listDevices, removeDevice, removeDevicesOf } from "./devices.ts";
 import { listEvents } from "./list.ts";
 import { messageReader, NOTIFY, oweTopic, sendMessages, testNotification, wakeForMessage } from "./messages.ts";
+import { lastingChannels } from "./restores.ts";
 import { sendEvents, wakeForEvent, webhookReader } from "./webhook.ts";
 import { dropFailedEvents, getWebhook, resendEvents, setWebhook } from "./webhook-controls.ts";
 
 export { canBeReached, failingChannels, hasChannel } from "./needs.ts";
+export { endChannelsNotFrom } from "./restores.ts";
 export { failedEventCount } from "./webhook-controls.ts";
 
 // A round books the next itself, so these are only for one that crashed.
@@ -46,6 +48,7 @@ export const eventsFeature = {
     },
   },
   chainReaders: { followPeople, wakeForMessage, wakeForEvent },
+  lasting: lastingChannels,
   tasks: {
     [NOTIFY]: { run: oweTopic, backoffMs: AFTER_A_CRASH_MS },
     [messageReader.task]: { run: sendMessages, backoffMs: AFTER_A_CRASH_MS },

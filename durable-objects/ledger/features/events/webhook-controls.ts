@@ -7,7 +7,7 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { fillPage, openCursor, sealCursor } from "../../kernel/paging.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { seqOf } from "./events.ts";
-import { clearFault, showFault } from "./faults.ts";
+import { clearFault, isEnded, showFault } from "./faults.ts";
 import { deliveries, IS_UNSETTLED } from "./schema.ts";
 import { readReceiver, UNPAUSED, WEBHOOK, webhookReader, writeReceiver } from "./webhook.ts";
 
@@ -97,6 +97,8 @@ export function resendEvents(
   { event_id }: ActionInput<"resend_events">,
 ): ActionOutput<"resend_events"> | Refusal {
   if (!readReceiver(context)) return new Refusal("WRONG_STATE", "There is no webhook. Set its address first.");
+  if (isEnded(context, WEBHOOK))
+    return new Refusal("WRONG_STATE", "The webhook is held since a restore. An owner must set its address again.");
   const which =
     event_id === undefined ? IS_UNSETTLED : and(eq(deliveries.seq, seqOf(event_id)), eq(deliveries.eventId, event_id));
   if (event_id !== undefined && !context.db.select().from(deliveries).where(which).get()) {

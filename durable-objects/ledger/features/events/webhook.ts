@@ -8,7 +8,7 @@ import { type Receiver, sendEvent } from "../../../../providers/notifications/we
 import { Cached } from "../../kernel/cache.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { EVENT_SOURCES, eventOf, eventTypeOf, seqOf } from "./events.ts";
-import { noteTry } from "./faults.ts";
+import { isEnded, noteTry } from "./faults.ts";
 import { entryAt, readAfter, Reader } from "./outbox.ts";
 import { deliveries, type Delivery, IS_UNSETTLED, webhook } from "./schema.ts";
 
@@ -140,8 +140,19 @@ function nextRoundAtMs(context: Kernel): number {
   return Math.max(atMs, webhookReader.place(context).state.pausedUntilMs);
 }
 
+/** The task stays booked, so that the cursor is kept for the next address. */
+function waitForAddress(context: Kernel): boolean {
+  const pausedUntilMs = context.clock() + DAY_MS;
+  context.transact(() => {
+    webhookReader.move(context, { state: { ...UNPAUSED, pausedUntilMs } });
+    webhookReader.restUntil(context, pausedUntilMs);
+  });
+  return false;
+}
+
 /** One round. An event is logged only after it was sent, so a crash repeats it and loses none. */
 export async function sendEvents(context: Kernel): Promise<boolean> {
+  if (isEnded(context, WEBHOOK)) return waitForAddress(context);
   const fresh = newEvents(context, SENDS_IN_A_ROUND).found;
   const again = retries(context, SENDS_IN_A_ROUND - fresh.length, context.clock()).flatMap(({ seq }) => {
     const entry = entryAt(context, seq);
