@@ -22,6 +22,8 @@ export interface App {
     operatorToken: string;
     /** Set only behind the dashboard's sign-in. */
     visit: Visit;
+    /** Set where an object was asked for something that it did not have, and the status does not show it. */
+    isMiss: boolean;
     /** Answers another request from within this one. */
     dispatch: (request: Request) => Response | Promise<Response>;
   };

@@ -39,7 +39,7 @@ export function turnAwayStrangers(
     if (c.get("visit") !== undefined || (c.req.path.startsWith("/mcp/") && c.res.status === 200)) {
       if (proven.size >= MOST_REMEMBERED) proven.clear();
       proven.add(credential);
-    } else if (MISSES.has(c.res.status)) {
+    } else if (MISSES.has(c.res.status) || c.var.isMiss) {
       proven.delete(credential);
       if (misses.size < MOST_REMEMBERED || misses.has(address)) misses.set(address, (misses.get(address) ?? 0) + 1);
     }

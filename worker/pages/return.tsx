@@ -14,6 +14,7 @@ for (const environment of ENVIRONMENTS) {
     const paymentId = c.req.query("id");
     const onward = paymentId && (await c.env.LEDGER.getByName(environment).returnUrlOf(paymentId));
     if (onward) return c.redirect(onward, 303);
+    c.set("isMiss", Boolean(paymentId));
     return showPlainPage(
       c,
       { environment, title: TITLE },

@@ -194,3 +194,15 @@ test("an address that keeps sending wrong keys reaches no object, and keeps out 
   vi.setSystemTime(Date.now() + MINUTE_MS);
   expect(await from("192.0.2.1", newAgentKey("sandbox"))).toBe(401);
 });
+
+test("an address that keeps returning from payments that are not known reaches no object", async () => {
+  const asked = vi.spyOn(Ledger.prototype, "returnUrlOf");
+  const headers = { "cf-connecting-ip": "192.0.2.3" };
+  const statuses = [];
+  for (let count = 0; count < 40; count++) {
+    const url = `https://pay.example/return/sandbox?id=${count}`;
+    statuses.push((await (exports as any).default.fetch(url, { headers })).status);
+  }
+  expect(statuses).toEqual([...Array(30).fill(200), ...Array(10).fill(429)]);
+  expect(asked).toHaveBeenCalledTimes(30);
+});
