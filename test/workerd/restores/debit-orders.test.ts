@@ -13,6 +13,7 @@ import {
   run,
   toStitch,
 } from "../debit-orders/support.ts";
+import { upload } from "../invoices/support.ts";
 import { download } from "../paying/support.ts";
 import { approved, chain, newAgent } from "../support/actors.ts";
 import { sandboxOperator } from "../support/production.ts";
@@ -64,6 +65,16 @@ describe("a collection file that a rollback forgot", () => {
     },
   );
 
+  test("takes no result while its mandate has yet to be found again", async () => {
+    await newAgent();
+    const putBack = await bookmark();
+    const { output } = await toStitch((await filed(run((await gym(1)).agent))).text);
+    await putBack();
+    expect((await upload("collection_results", output)).left_out).toMatchObject([
+      { why: expect.stringContaining("since the restore") },
+    ]);
+  });
+
   test("is still missed if no result comes", async () => {
     const { agent } = await gym(1);
     const putBack = await bookmark();
@@ -93,10 +104,13 @@ test.each(["alone", "with its mandate"])("a lower price that was forgotten %s ho
   if (how === "alone") putBack = await bookmark();
   await first.carryOut(amend(first, ids[0], { instalment_zar: "300" }));
   await authoriseAll();
+  // Stitch shows only the last change.
+  await first.carryOut(amend(first, ids[0], { tracking: true }));
+  await authoriseAll();
   await putBack();
   await levelAndUnfreeze();
   const { lines } = await filed(run(await newAgent({ toolsets: ["mandates"] })));
-  expect(lines).toMatchObject([{ amount: "300.00" }]);
+  expect(lines).toMatchObject([{ amount: "300.00", tracking: "3" }]);
 });
 
 test("a period that was collected after a backup has a warning, and the nonces that Stitch refuses", async () => {

@@ -1,6 +1,12 @@
 import { and, eq } from "drizzle-orm";
+import { IN_FLIGHT_STATES, isIn } from "../../../../core/vocabulary/intent.ts";
+import { SYSTEM } from "../../kernel/services.ts";
+import { conclude } from "../../lifecycle/conclude.ts";
+import { noteOwnRecord } from "../../lifecycle/own-records.ts";
 import type { Lasting } from "../../lifecycle/recall.ts";
-import { selectIntent } from "../../lifecycle/store.ts";
+import { loadIntent, selectIntent } from "../../lifecycle/store.ts";
+import type { RailRecord } from "../../records/schema.ts";
+import { recordOf } from "../../records/store.ts";
 import { watchForResults } from "./collections/overdue.ts";
 import { collectionOf, collectionsOfRun, updateCollection } from "./collections/store.ts";
 import { type CollectionRow, mandateAccounts } from "./schema.ts";
@@ -39,4 +45,20 @@ const askedAccounts: Lasting<typeof mandateAccounts.$inferSelect> = {
   },
 };
 
-export const lastingDebitOrders = { filedCollections, askedAccounts };
+/** Stitch shows only a mandate's latest amendment, so it cannot be asked about an earlier one. */
+const decidedAmendments: Lasting<RailRecord> = {
+  on: "amendment_updated",
+  canWait: true,
+  factsOf: (context, { intent_id = "" }) => [recordOf(context, loadIntent(context, intent_id)) ?? []].flat(),
+  recall(context, { intentId, type, id, parentId, status, amountCents }) {
+    const intent = selectIntent(context, intentId ?? "");
+    const known = intent && recordOf(context, intent);
+    if (known && known.status !== "granted") noteOwnRecord(context, known, { status });
+    else if (intent && isIn(IN_FLIGHT_STATES, intent.state)) {
+      const created = { type, id, parentId, status, amountCents };
+      conclude(context, intent, SYSTEM, { outcome: "executed", result: { mandate_id: parentId ?? "" }, created });
+    }
+  },
+};
+
+export const lastingDebitOrders = { filedCollections, askedAccounts, decidedAmendments };

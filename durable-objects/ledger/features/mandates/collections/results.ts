@@ -13,7 +13,7 @@ import { bookingsLeft, tooMuchForOneDay } from "../../books/index.ts";
 import type { Importer } from "../../imports/index.ts";
 import { findSettlements } from "../../statements/index.ts";
 import { collections } from "../schema.ts";
-import { labelOf } from "../store.ts";
+import { findMandate, labelOf } from "../store.ts";
 import { collectedAtMs, takeAnswer } from "./answers.ts";
 import { type Collection, collectionOf, collectionsOfRun, collectionsWhere } from "./store.ts";
 
@@ -79,9 +79,12 @@ function collectionCoded(context: Lifecycle, code: string): Collection | undefin
 }
 
 function whyNotOf(
+  context: Lifecycle,
   { terms }: Collection,
   { amountCents = terms.amountCents, mandateId = terms.mandateId }: Row,
 ): string | undefined {
+  if (!findMandate(context, terms.mandateId))
+    return "Stitch has not yet answered about its mandate since the restore. Add this file again later.";
   if (amountCents !== terms.amountCents)
     return `Randgate asked for ${displayRands(terms.amountCents)}. Ask Stitch why its amount differs.`;
   return mandateId === terms.mandateId ? undefined : "It names another mandate than Randgate's file did.";
@@ -99,7 +102,7 @@ export const resultsImporter: Importer<string, ResultRow> = {
     const taken = reviewed.rows.flatMap((row) => {
       const { code, said, contractReference: name = "", amountCents } = row;
       const collection = code === undefined ? byPlace.get(placeOf(row)) : collectionCoded(context, code);
-      const unfit = collection ? whyNotOf(collection, row) : "It is in no file that Randgate made.";
+      const unfit = collection ? whyNotOf(context, collection, row) : "It is in no file that Randgate made.";
       if (collection && said && !unfit) {
         const isNews = !(said in collection.answers) && !seen.has(`${collection.intentSeq} ${said}`);
         seen.add(`${collection.intentSeq} ${said}`);
