@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type BackupPart, OWNER_LINK_HEADER, restoreProgress } from "../../core/deployment/backup.ts";
 import { deploymentStatus } from "../../core/deployment/deployment.ts";
 import { sastTime } from "../../core/values/calendar.ts";
@@ -73,6 +74,7 @@ async function upload(operator: OperatorClient, file: string, recoveryKey: strin
 }
 
 export async function restore(file: string, options: RestoreOptions): Promise<void> {
+  if (!existsSync(file)) throw new Failure(`There is no file ${file}.`);
   const target = options.check ? undefined : findTarget(options);
   const recoveryKey = await askSecret("RANDGATE_RECOVERY_KEY", "The recovery key");
   // All of it, before anything is sent.

@@ -95,6 +95,7 @@ test("a file that is cut, altered or somebody else's changes nothing", async () 
     writeFileSync(damaged, content);
     expect(await run(fresh, ["restore", damaged])).toMatchObject({ code: 1, stderr: expect.stringContaining(why) });
   }
+  expect((await run(fresh, ["restore", `${file}x`])).stderr).toContain("There is no file");
   const withKey = async (key: string) => (await run(fresh, ["restore", file], { RANDGATE_RECOVERY_KEY: key })).stderr;
   expect(await withKey(await generateX25519Identity())).toContain("does not open with this recovery key");
   expect(await withKey(recoveryKey.slice(0, -1))).toContain("not a whole recovery key");
