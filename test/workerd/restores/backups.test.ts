@@ -22,7 +22,7 @@ import { csv, startImport } from "../support/imports.ts";
 import { deploy, newVisitor, openProduction, productionApi, sandboxOperator } from "../support/production.ts";
 import { recordedText, restoreReleasedStorage } from "../support/released.ts";
 import { problemInExport } from "../support/verification.ts";
-import { advance, ledger, restart, settings, sql, useFreshWorld, witness } from "../support/world.ts";
+import { advance, ledger, restart, settings, sql, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, put, read, restore } from "./backing-up.ts";
 import { bookmark, dump, isFrozen, lastRestore, statusOfKey, unfreeze } from "./support.ts";
 
