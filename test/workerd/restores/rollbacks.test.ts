@@ -170,7 +170,7 @@ describe("a Ledger that is put back to before a run", () => {
     await putBack();
 
     const page = await (await sandboxOperator()).request("/sandbox/restore");
-    expect(page.text).toMatch(/In payment files: 2, for R200.00 .*do not import those files again/);
+    expect(page.text).toMatch(/In payment and collection files: 2, for R200.00 .*do not import those files again/);
     await levelAndUnfreeze();
     expect(await agent.run(lines, { rail: "bank" })).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     expect(await download(id)).toMatchObject({ codes, warning: expect.stringContaining("downloaded before") });
