@@ -80,7 +80,7 @@ test("backup goes on from where it broke off, and leaves one private file that s
 
 test("a file that is cut, altered or somebody else's changes nothing", async () => {
   const whole = readFileSync(file, "utf8");
-  const [heading, first, second, ...rest] = whole.trimEnd().split("\n");
+  const [heading, first, second = "", ...rest] = whole.trimEnd().split("\n");
   const flipped = second.slice(0, 900) + (second[900] === "A" ? "B" : "A") + second.slice(901);
   const before = await fresh.operator.download("/audit");
   const damaged = path.join(scratchFolder(), "damaged");
@@ -91,7 +91,7 @@ test("a file that is cut, altered or somebody else's changes nothing", async () 
     [[heading, first, ...rest].join("\n"), "altered"],
     [`${whole}${first}\n`, "altered"],
     ["", "not a backup"],
-  ]) {
+  ] as const) {
     writeFileSync(damaged, content);
     expect(await run(fresh, ["restore", damaged])).toMatchObject({ code: 1, stderr: expect.stringContaining(why) });
   }
