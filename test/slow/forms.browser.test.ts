@@ -163,7 +163,9 @@ describe.skipIf(!CHROMIUM)("on a phone", () => {
     const { payments, mandates } = await deployment.server.rail();
     expect(payments.map(({ state }) => state)).toEqual(["completed", "completed", "completed"]);
     expect(mandates.filter(({ state }) => state === "granted")).toHaveLength(2);
-    expect(await walk(page, at("/sandbox/markets"), { takesAnything: /Search/ })).toEqual(["Search"]);
+    expect(await walk(page, at("/sandbox/markets"), { takesAnything: /Search/, except: /Compare/ })).toEqual([
+      "Search",
+    ]);
     for (const path of ["/sandbox/audit", "/sandbox/pay/none"]) await walk(page, at(path));
   });
 

@@ -125,7 +125,7 @@ function nothingToCollect({ retry_of }: Input, [first, ...others]: LeftOutRow[])
   const none = retry_of ? "Nothing in that run has surely failed." : "No granted mandate is due on that day.";
   const more = others.length > 0 ? ` Nor can the other ${others.length} be taken.` : "";
   const message = first ? `There is nothing to collect. The mandate ${first.name} ${first.why}.${more}` : none;
-  return new Refusal("INVALID_ARGUMENT", message, { field: "collection_date" });
+  return new Refusal("WRONG_STATE", message, { field: "collection_date" });
 }
 
 function assessCollection(context: Lifecycle, connection: Route, { mandate, ...line }: Taken): Assessed {
