@@ -51,7 +51,7 @@ export class Wrangler {
     // Under the user's folder, because a login can belong to a folder.
     mkdirSync(".wrangler", { recursive: true, mode: 0o700 });
     this.#folder = removeAtExit(mkdtempSync(path.resolve(".wrangler", "randgate-")));
-    this.#config = copyConfig(this.#folder, workerName);
+    this.#config = copyConfig(this.#folder, { workerName });
   }
 
   /** Undefined if wrangler is not logged in. */

@@ -79,7 +79,7 @@ function wranglerArguments({ port, state, variables }: ServerOptions): string[] 
     "dev",
     path.join(PACKAGE_ROOT, "worker", "index.ts"),
     TSCONFIG_ARGUMENT,
-    `--config=${copyConfig(state.wranglerFolder)}`,
+    `--config=${copyConfig(state.wranglerFolder, { isLocal: true })}`,
     `--env-file=${state.writeEnvFile()}`,
     `--persist-to=${path.join(state.wranglerFolder, "state")}`,
     `--ip=${LOOPBACK}`,

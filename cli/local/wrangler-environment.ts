@@ -24,10 +24,12 @@ export const QUIET_WRANGLER = {
 };
 
 /** Wrangler writes beside its configuration and into it, so it gets a copy. */
-export function copyConfig(folder: string, workerName?: string): string {
+export function copyConfig(folder: string, { workerName, isLocal }: { workerName?: string; isLocal?: true }): string {
   const config = readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8")
     // Not with --name, from which `secret list` and `deploy` can work out different names.
-    .replace(/^name = .*/m, (line) => (workerName ? `name = "${workerName}"` : line));
+    .replace(/^name = .*/m, (line) => (workerName ? `name = "${workerName}"` : line))
+    // Locally wrangler runs no cron, and would warn of that at every start.
+    .replace(/^crons = .*/m, (line) => (isLocal ? "crons = []" : line));
   const copy = path.join(folder, "wrangler.toml");
   writeFileSync(copy, config);
   return copy;
