@@ -24,7 +24,10 @@ export const QUIET_WRANGLER = {
 };
 
 /** Wrangler writes beside its configuration and into it, so it gets a copy. */
-export function copyConfig(folder: string, { workerName, isLocal }: { workerName?: string; isLocal?: true }): string {
+export function copyConfig(
+  folder: string,
+  { workerName, isLocal }: { workerName?: string; isLocal?: true } = {},
+): string {
   const config = readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8")
     // Not with --name, from which `secret list` and `deploy` can work out different names.
     .replace(/^name = .*/m, (line) => (workerName ? `name = "${workerName}"` : line))
