@@ -8,7 +8,7 @@ import type { Outcome } from "./trial.ts";
 
 const BLOCKS: Record<string, Record<string, (outcomes: Outcome[]) => Table>> = {
   "README.md": { headline: headlineTable },
-  "docs/evals.md": {
+  "docs/reference/evals.md": {
     scores: scoreTable,
     families: familyTable,
     losses: (outcomes) => lossTable(outcomes, SWEEP_CENTS),
