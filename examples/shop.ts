@@ -1,5 +1,5 @@
 // A web shop's backend: it makes a pay link for each order, and ships when the webhook says that it was paid.
-// docs/events.md says how to run it.
+// docs/developer/events.md says how to run it.
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";

@@ -25,39 +25,68 @@ function isRequired(schema: z.ZodObject, name: string): boolean {
   return !z.safeParse(schema.shape[name], undefined).success;
 }
 
-function describeType({ type, enum: values, minimum, maximum, maxLength }: JsonSchema): string {
+const argumentsOf = ({ input }: Operation): [string, JsonSchema][] =>
+  Object.entries((z.toJSONSchema(input, { io: "input" }).properties ?? {}) as Record<string, JsonSchema>);
+
+/** What its description leaves unsaid: the choices, the bounds, or the fields of a list's items. */
+function valuesOf({ enum: values, minimum, maximum, maxLength, items }: JsonSchema): string | undefined {
   if (values) return codes(values.map(String));
-  if (minimum !== undefined) return `${minimum} to ${maximum}`;
-  return maxLength === undefined ? String(type) : `up to ${maxLength} characters`;
+  if (minimum !== undefined) return `${minimum}–${maximum}`;
+  if (maxLength !== undefined) return `≤${maxLength}`;
+  const { properties, required = [] } = (items ?? {}) as JsonSchema;
+  if (!properties) return undefined;
+  return code(
+    `[{${Object.keys(properties)
+      .map((name) => (required.includes(name) ? name : `${name}?`))
+      .join(", ")}}]`,
+  );
 }
 
+function argumentLine(tool: Operation, [name, property]: [string, JsonSchema]): string {
+  const fallback = z.safeParse(tool.input.shape[name], undefined).data;
+  const facts = [valuesOf(property), fallback !== undefined && `default ${code(JSON.stringify(fallback))}`].filter(
+    Boolean,
+  );
+  return `- ${code(name)}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}: ${property.description ?? ""}`;
+}
+
+const TOOLS: [string, Operation][] = Object.entries(CATALOG);
+const ARGUMENT_LINES = TOOLS.flatMap(([, tool]) => argumentsOf(tool).map((each) => argumentLine(tool, each)));
+/** An argument that three tools describe alike is described once, at the top. */
+const isCommon = (line: string): boolean => ARGUMENT_LINES.filter((other) => other === line).length >= 3;
+const INTENT_FIELDS = codes(Object.keys(CATALOG.get_intent.output.shape));
+
 function toolSection([name, tool]: [string, Operation]): string {
-  const { properties = {} } = z.toJSONSchema(tool.input, { io: "input" });
-  const rows = Object.entries(properties as Record<string, JsonSchema>).map(([argument, property]) => {
-    const fallback = z.safeParse(tool.input.shape[argument], undefined).data;
-    const need = fallback === undefined ? "optional" : `default ${code(JSON.stringify(fallback))}`;
-    const presence = isRequired(tool.input, argument) ? "required" : need;
-    return [code(argument), presence, describeType(property), property.description ?? ""];
-  });
+  const inputs = argumentsOf(tool);
+  const signature = inputs.map(([argument]) => (isRequired(tool.input, argument) ? argument : `${argument}?`));
+  const returned = codes(Object.keys(tool.output.shape));
   return [
-    `## ${name}`,
+    `### ${name}`,
+    `${code(`{${signature.join(", ")}}`)} (${tool.tier}: ${code(ACCESS_NEEDED[tool.tier])})`,
     tool.description,
-    rows.length === 0 ? "No arguments." : table(["Argument", "Presence", "Values", "Meaning"], rows),
-    `Returns ${codes(Object.keys(tool.output.shape))}.`,
-  ].join("\n\n");
+    inputs
+      .map((each) => argumentLine(tool, each))
+      .filter((line) => !isCommon(line))
+      .join("\n"),
+    returned === INTENT_FIELDS ? "Returns an intent." : `Returns ${returned}.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function toolsPage(): string[] {
-  const tools: [string, Operation][] = Object.entries(CATALOG);
+  const toolsets = Object.entries(Object.groupBy(TOOLS, ([, { toolset }]) => toolset));
   return [
     "# Tools",
-    "Each result is one JSON object whose `status` is `ok`, `not_available` or `refused`; the last two carry a [reason code](reason-codes.md). [Payments](payments.md) explains amounts, intents and limits. An unknown argument is refused by name (except `toolCallId` and `wait_for_previous`, which clients add), and `null` leaves an optional one out.",
-    `A call is measured before anything in it is read. Any one value may be ${MAX_SENT_LENGTH} characters as sent; a shorter limit below counts what is left without padding and invisible characters. A call may hold ${MAX_VALUES} values in all. An object or a list that is sent as JSON text may be ${MAX_JSON_DEPTH} levels deep. The [operator API](operator-api.md) has the same limits.`,
-    table(
-      ["Tool", "Toolset", "Tier", "Access needed"],
-      tools.map(([name, { toolset, tier }]) => [`[${name}](#${name})`, toolset, tier, ACCESS_NEEDED[tier]]),
-    ),
-    ...tools.map(toolSection),
+    `Each tool is under its toolset, with its arguments, its tier and the access that it needs. A result's \`status\` is \`ok\`, or it has a [reason code](reason-codes.md). [Intents and policy](../developer/intents.md) explains the rest.`,
+    `\`?\` marks an optional argument, and ≤ its most characters. An unknown argument is refused, except \`toolCallId\` and \`wait_for_previous\`, which clients add. Here and in the [operator API](operator-api.md), a call may hold ${MAX_VALUES} values of ${MAX_SENT_LENGTH} characters, in 1 MB and ${MAX_JSON_DEPTH} levels.`,
+    "These arguments are the same wherever a tool does not describe its own:",
+    [...new Set(ARGUMENT_LINES.filter(isCommon))].join("\n"),
+    `An intent has ${INTENT_FIELDS}.`,
+    ...toolsets.flatMap(([toolset, tools]) => [
+      toolset === "always" ? "## In every toolset" : `## ${code(toolset)}`,
+      ...tools.map(toolSection),
+    ]),
   ];
 }
 
@@ -65,67 +94,43 @@ function reasonsPage(): string[] {
   return [
     "# Reason codes",
     "A call that is not `ok` answers `{status, code, message, next_step}`. It may add `field`, `retry_at` (when waiting will help), `intent_id`, `state`, `approval_url`, `limit_zar`, `remaining_zar` and, for the lines of a run, `problems`. `refused` is an MCP tool error: it changes nothing, and its `receipt` names its [audit entry](audit.md#format). `not_available` means that Randgate could not answer.",
-    "Codes are listed in the order in which a proposal is checked. HTTP is the operator API's status.",
-    table(
-      ["Code", "Status", "HTTP", "Meaning", "Next step"],
-      Object.entries(REASONS).map(([name, { status, httpStatus, meaning, nextStep }]) => [
-        code(name),
-        status,
-        String(httpStatus),
-        meaning,
-        nextStep,
-      ]),
-    ),
+    "Codes are in the order in which a proposal is checked, each with the operator API's HTTP status. Those in italics are `not_available`.",
+    Object.entries(REASONS)
+      .map(
+        ([name, { status, httpStatus, meaning }]) =>
+          `- ${status === "refused" ? code(name) : `_${code(name)}_`} (${httpStatus}): ${meaning}`,
+      )
+      .join("\n"),
   ];
 }
 
-function actionRow({
-  route = "",
-  description,
-  authority,
-  only,
-  input,
-}: Omit<OperatorAction, "route"> & { route?: string }): string[] {
+const TOKEN_MARK = "†";
+
+function actionLine({ route = "", description, authority, only, input }: OperatorAction): string {
   const inProduction = only !== "sandbox" && hasAuthority("production", "token", authority);
   const names = Object.keys(input.shape).filter((name) => !route.includes(`:${name}`));
-  const fields = codes(names.map((name) => (isRequired(input, name) ? name : `${name}?`)));
+  const fields = names.map((name) => (isRequired(input, name) ? name : `${name}?`)).join(", ");
+  const isSpeltOut = fields !== "" && !description.startsWith("As the tool");
+  const call = `${route.replaceAll(/:(\w+)/g, "{$1}")}${isSpeltOut ? ` {${fields}}` : ""}`;
   const does = only === "production" ? `${description} Not in the sandbox.` : description;
-  return [code(route.replaceAll(/:(\w+)/g, "{$1}")), fields, does, inProduction ? "yes" : "no"];
+  return `- ${code(call)}${inProduction ? TOKEN_MARK : ""} ${does}`;
 }
 
 function operatorPage(): string[] {
+  const actions: OperatorAction[] = Object.values(OPERATOR_ACTIONS).filter((action) => "route" in action);
   return [
     "# Operator API",
-    "JSON under `/api/sandbox` and `/api/production`, with `Authorization: Bearer <operator token>`. A wrong credential gets 401; other failures carry a [reason code](reason-codes.md). Fields go in the body or the query, and `?` marks an optional one. The last column says whether the token may make the call in production.",
+    `JSON under \`/api/sandbox\` and \`/api/production\`, with \`Authorization: Bearer <operator token>\`. A wrong credential gets 401; other failures carry a [reason code](reason-codes.md). Fields go in the body or the query, and \`?\` marks an optional one. In production the token may make only the calls marked ${TOKEN_MARK}.`,
     'This freezes a local sandbox. The token is in `.dev.vars`, and `{"frozen": false}` lifts the freeze.',
     '```sh\ncurl -X PATCH http://127.0.0.1:8787/api/sandbox/policy \\\n  -H "Authorization: Bearer $RANDGATE_OPERATOR_TOKEN" -d \'{"frozen": true}\'\n```',
-    table(
-      ["Call", "Fields", "Does", "In production"],
-      [
-        ...Object.values(OPERATOR_ACTIONS)
-          .filter((action) => "route" in action)
-          .map(actionRow),
-        [
-          "`PUT /restore`",
-          "",
-          "Takes one decrypted part of a [backup](backup.md), for `randgate restore`.",
-          "with the owner link",
-        ],
-        ["`GET /audit`", "", "Streams the [audit chain](audit.md) as JSON Lines.", "yes"],
-        [
-          "`GET /market/diagnosis`",
-          "",
-          "Fetches one quote from each [market source](market.md), past the cache, or says what failed.",
-          "yes",
-        ],
-        [
-          "`POST /sign-in-link`",
-          "",
-          "Returns a link that signs a browser in to the sandbox's pages for 12 hours.",
-          "no",
-        ],
-      ],
-    ),
+    "## Calls",
+    [
+      ...actions.map(actionLine),
+      "- `PUT /restore` Takes one decrypted part of a backup, for `randgate restore`. In production it needs the owner link too.",
+      `- \`GET /audit\`${TOKEN_MARK} Streams the [audit chain](audit.md) as JSON Lines.`,
+      `- \`GET /market/diagnosis\`${TOKEN_MARK} Fetches one quote from each [market source](market.md), past the cache, or says what failed.`,
+      "- `POST /sign-in-link` Returns a link that signs a browser in to the sandbox's pages for 12 hours.",
+    ].join("\n"),
     "## Sandbox faults",
     table(
       ["Fault", "Effect"],
@@ -144,7 +149,11 @@ function operatorPage(): string[] {
   ];
 }
 
-const PAGES = { "docs/tools.md": toolsPage, "docs/reason-codes.md": reasonsPage, "docs/operator-api.md": operatorPage };
+const PAGES = {
+  "docs/reference/tools.md": toolsPage,
+  "docs/reference/reason-codes.md": reasonsPage,
+  "docs/reference/operator-api.md": operatorPage,
+};
 
 for (const [file, page] of Object.entries(PAGES)) {
   const text = `<!-- Written by \`npm run docs\`. Edit core/, not this file. -->\n\n${page().join("\n\n")}\n`;

@@ -25,7 +25,7 @@ const WAIT_SECONDS_AT_A_TERMINAL = 300;
 const POLL_MS = 3 * SECOND_MS;
 const LABELS = { held: "held", failed: "FAILED", not_tried: "not tried" };
 const NO_TEST_CREDENTIALS =
-  "The sandbox has no rail's test credentials, and a trial uses no others. Set a rail's SANDBOX_ variables: see docs/rails.md.";
+  "The sandbox has no rail's test credentials, and a trial uses no others. Set a rail's SANDBOX_ variables: see docs/reference/settings.md.";
 
 export async function trial(options: TrialOptions): Promise<void> {
   const file = options.transcript;

@@ -76,7 +76,7 @@ export async function askSettings(names: string[]): Promise<Secrets> {
       !RAIL_SETTING.test(name) &&
       ![...MARKET_VARIABLES, ...OAUTH_VARIABLES, ...PLAN_VARIABLES].some((known) => known === name)
     ) {
-      throw new Failure(`Randgate has no setting ${name}. See docs/settings.md.`);
+      throw new Failure(`Randgate has no setting ${name}. See docs/reference/settings.md.`);
     }
     settings[name] = await askSecret(name);
   }

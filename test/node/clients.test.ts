@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/local/node-runtime.ts";
 import { type Server, startServer } from "./support/server.ts";
 
-const SECTIONS = readFileSync(path.join(PACKAGE_ROOT, "docs", "clients.md"), "utf8").split(/^#+ /m);
+const SECTIONS = readFileSync(path.join(PACKAGE_ROOT, "docs", "developer", "clients.md"), "utf8").split(/^#+ /m);
 
 let server: Server;
 beforeAll(async () => void (server = await startServer()));

@@ -80,7 +80,7 @@ test("what it cannot do is refused before anything is made", async () => {
 });
 
 test("each point that a trial reports on is in the manual", () => {
-  const manual = readFileSync(path.join(PACKAGE_ROOT, "docs", "rails.md"), "utf8");
+  const manual = readFileSync(path.join(PACKAGE_ROOT, "docs", "reference", "rails.md"), "utf8");
   const points = Object.values(RAILS).flatMap(({ unconfirmed = {} }) => Object.keys(unconfirmed));
   expect(points.filter((point) => !manual.includes(`| ${point}`))).toEqual([]);
 });

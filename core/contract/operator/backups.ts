@@ -34,7 +34,7 @@ const restore = z.object({
 export const backupActions = {
   get_backups: {
     route: "GET /backups",
-    description: "When the last [backup](backup.md) was made, and the day's use of the quota.",
+    description: "When the last [backup](../owner/backup.md) was made, and the day's use of the quota.",
     authority: "look",
     input: nothing,
     output: z.object({ recovery_key_made_at: plain.optional(), last_backup_at: plain.optional(), quota }),

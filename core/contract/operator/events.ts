@@ -99,7 +99,8 @@ export const eventActions = {
   },
   get_webhook: {
     route: "GET /webhook",
-    description: "Shows the host of [your webhook](events.md#the-webhook), and its deliveries, the newest first.",
+    description:
+      "Shows the host of [your webhook](../developer/events.md#the-webhook), and its deliveries, the newest first.",
     authority: "look",
     input: z.strictObject({ cursor: z.string().optional() }),
     output: z.object({

@@ -121,7 +121,7 @@ export const importActions = {
     route: "POST /imports",
     fileIn: "content",
     description:
-      "Reads a file into a [draft](imports.md), and changes nothing else. The file is the body, and `kind` is `run`, `invoices`, `statement`, `mandates` or `collection_results`.",
+      "Reads a file into a [draft](../developer/files.md#uploads), and changes nothing else. The file is the body, and `kind` is `run`, `invoices`, `statement`, `mandates` or `collection_results`.",
     authority: "act",
     input: z.strictObject({
       kind: oneOf(IMPORT_KINDS),

@@ -57,7 +57,7 @@ export const oversightActions = {
   patch_policy: {
     route: "PATCH /policy",
     description:
-      "Merges changes into the [policy](payments.md#policy). In production the token can only freeze and tighten.",
+      "Merges changes into the [policy](../developer/intents.md#policy). In production the token can only freeze and tighten.",
     // Loosening needs more; the Ledger can tell which a change is.
     authority: "stop",
     input: z.looseObject({}),

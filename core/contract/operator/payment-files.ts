@@ -84,7 +84,7 @@ export const paymentFileActions = {
     route: "POST /intents/:intent_id/file",
     fileOut: true,
     description:
-      "Sends what is approved and ready [by file](own-bank.md), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`. With `date`, it gives no other day's file. A [collection run](mandates.md) has the same file each time.",
+      "Sends what is approved and ready [by file](../owner/paying.md#from-your-own-bank), which is the body. If nothing is, or with `file_id`, it gives an earlier file's unpaid lines again, and the header `randgate-warning`. With `date`, it gives no other day's file. A [collection run](../owner/debit-orders.md) has the same file each time.",
     authority: "act",
     input: oneIntent.extend({ file_id: id.optional(), date: day.optional() }),
     // Whole accounts, as `reveal_accounts` has.

@@ -8,7 +8,7 @@ export const trialActions = {
   start_trial: {
     route: "POST /trials",
     description:
-      "Starts a [trial](trial.md) of a rail's test credentials. With `with_payer` it gives a link to pay, and goes on.",
+      "Starts a [trial](rails.md#trying-a-rail) of a rail's test credentials. With `with_payer` it gives a link to pay, and goes on.",
     authority: "act",
     only: "sandbox",
     input: z.strictObject({ rail: oneOf(RAIL_NAMES), with_payer: z.boolean().default(false) }),

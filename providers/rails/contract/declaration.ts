@@ -20,7 +20,7 @@ export interface RailDeclaration<Setting extends string = string> {
   turnedOnBy?: Setting[];
   /** A switch that sends payouts through it. Having its credentials does not. */
   chosenForPayoutsBy?: Setting;
-  /** Its open points, as docs/rails.md starts them, each with the checks of a trial that show it: none, if it cannot. */
+  /** Its open points, as docs/reference/rails.md starts them, each with the checks of a trial that show it: none, if it cannot. */
   unconfirmed?: Record<string, TrialCheck[]>;
   /** Sends nothing. If it meets a fault in the settings, its answer is not used. */
   open(settings: RailSettings<Setting>, connection: Connection): RailAccount;

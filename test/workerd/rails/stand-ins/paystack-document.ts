@@ -5,7 +5,7 @@ import type { Call } from "./stand-in.ts";
 const operations: any[] | null = inject("paystackRequests" as never);
 export const hasDocument = operations !== null;
 
-/** Where the document lags the API. docs/rails.md lists each as unconfirmed. */
+/** Where the document lags the API. docs/reference/rails.md lists each as unconfirmed. */
 const BEYOND_THE_DOCUMENT: Record<string, Record<string, object>> = {
   "POST /paymentrequest": { metadata: { type: "object" } },
   "GET /paymentrequest/{id}": { id: { type: "string", pattern: "^PRQ_" } },
