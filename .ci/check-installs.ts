@@ -55,7 +55,7 @@ async function checkInstall(name: string, parent: string, randgate: string): Pro
   const before = listPackage();
   const home = folder(`home of ${name}`);
   await checkServer(home, randgate);
-  assert.match(await run(home, randgate, ["demo"]), /DUPLICATE_SUSPECTED/);
+  assert.match(await run(home, randgate, ["demo"]), /add up to the cent/);
   const deploy = await run(home, "sh", ["-c", '"$0" deploy --dry-run 2>&1', randgate]);
   assert.match(deploy, /Total Upload/);
   await checkLibrary(parent);

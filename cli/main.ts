@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { addBridgeCommand } from "./bridge/command.ts";
 import type { DevOptions } from "./commands/dev.ts";
 import type { VerifyOptions } from "./commands/verify.ts";
@@ -23,12 +23,15 @@ program
     (text, all: string[]) => [...all, text],
     [],
   )
+  .addOption(
+    new Option("--sample", "open on a sample business, in a sandbox that is not kept").conflicts(["state", "var"]),
+  )
   .option("--json", "print one line when ready: {url, agent_key, operator_token}")
   .action(async (options: DevOptions) => (await import("./commands/dev.ts")).dev(options));
 
 program
   .command("demo")
-  .description("take and refund a payment through a real MCP client, in a scratch sandbox")
+  .description("play a small business's month through a real MCP client, in a scratch sandbox")
   .action(async () => (await import("./commands/demo.ts")).demo());
 
 addDeploymentCommands(program);

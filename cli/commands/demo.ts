@@ -1,21 +1,14 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { Stage } from "../demo/stage.ts";
-import { playStory } from "../demo/story.ts";
-import { withLocalServer } from "../dev/local-server.ts";
-import { LocalState } from "../local/local-state.ts";
+import { ACCOUNT } from "../demo/bakery.ts";
+import { checkTheRecord } from "../demo/books.ts";
+import { playMonth } from "../demo/story.ts";
+import { withScratchServer } from "../dev/scratch-server.ts";
 
 export async function demo(): Promise<void> {
-  const scratch = await mkdtemp(path.join(tmpdir(), "randgate-demo-"));
-  try {
-    // The demo calls no outside service.
-    const variables = { MARKET_SOURCES: "none" };
-    await withLocalServer({ port: 0, state: new LocalState(scratch), variables }, async (server) => {
-      const stage = await Stage.open(server);
-      await playStory(stage, scratch).finally(() => stage.close());
-    });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  console.log(`A month at ${ACCOUNT.name}, in a sandbox. Every name and number is invented.
+A script plays you and your AI agent. The figures are the server's own.`);
+  // The demo calls no outside service.
+  await withScratchServer({ port: 0, variables: { MARKET_SOURCES: "none" } }, (server, folder) =>
+    playMonth(server, console.log, (stage) => checkTheRecord(stage, folder)),
+  );
+  console.log("\nTo look around this business yourself: npm start -- --sample");
 }

@@ -1,87 +1,65 @@
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import * as z from "zod";
-import { CATALOG, type OperationName, type OutputOf } from "../../core/contract/tools/catalog.ts";
-import { refusalResult, type RefusalResult } from "../../core/vocabulary/refusal.ts";
+import { type ActionName, type ActionOutput, OPERATOR_ACTIONS } from "../../core/contract/operator/actions.ts";
+import { importDraft, type ImportKindName } from "../../core/contract/operator/imports.ts";
+import type { IntentResult } from "../../core/vocabulary/intent.ts";
 import { type SandboxState, sandboxState } from "../../core/vocabulary/sandbox.ts";
+import { jsonIn } from "../client/operator-client.ts";
 import type { LocalServer } from "../dev/local-server.ts";
-import { EXIT_CHECK_FAILED, Failure } from "../process/failure.ts";
+import type { Agent } from "./agent.ts";
+import { expectThat } from "./expectations.ts";
 
-const textResult = z.object({ content: z.tuple([z.object({ text: z.string() })]) });
+type Speaker = "you" | "agent" | "Randgate" | "customer" | "";
 
-export function expectThat(holds: boolean, expectation: string): asserts holds {
-  if (!holds) throw new Failure(`The demo went otherwise. Expected: ${expectation}.`, EXIT_CHECK_FAILED);
-}
-
-/** The demo's cast: an agent on the official MCP client, and a person and a payer on the Worker's pages. */
+/** Where the story is played: its agent, its owner on the operator API, and what is told of them. */
 export class Stage {
-  private constructor(
+  constructor(
     readonly server: LocalServer,
-    private readonly client: Client,
-    private readonly sessionCookie: string,
+    readonly agent: Agent,
+    private readonly print: (line: string) => void,
   ) {}
 
-  static async open(server: LocalServer): Promise<Stage> {
-    const client = new Client({ name: "randgate-demo", version: "1" }, { versionNegotiation: { mode: "auto" } });
-    const requestInit = { headers: { authorization: `Bearer ${server.agentKey}` } };
-    await client.connect(new StreamableHTTPClientTransport(new URL(`${server.url}/mcp/sandbox`), { requestInit }));
-    const signedIn = await postForm(`${server.url}/sandbox/sign-in`, { token: server.operator.token });
-    return new Stage(server, client, signedIn.headers.get("set-cookie")?.split(";")[0] ?? "");
+  scene(title: string): void {
+    this.print(`\n${title}`);
   }
 
-  close(): Promise<void> {
-    return this.client.close();
+  say(who: Speaker, what: string): void {
+    this.print(`  ${who.padEnd(9)} ${what}`);
   }
 
-  /** A tool call that must succeed. */
-  async call<Name extends OperationName>(name: Name, input: Record<string, unknown>): Promise<OutputOf<Name>> {
-    const result = await this.#callTool(name, input);
-    const parsed = CATALOG[name].output.safeParse(result);
-    expectThat(parsed.success, `${name} to succeed, but it answered ${JSON.stringify(result)}`);
-    return parsed.data as OutputOf<Name>;
+  /** The owner's call of the operator API, whose answer must be that of `action`. */
+  async owner<Name extends ActionName>(
+    action: Name,
+    method: string,
+    path: string,
+    body?: object,
+  ): Promise<ActionOutput<Name>> {
+    const answer = await this.server.operator.send(method, path, body);
+    return OPERATOR_ACTIONS[action].output.parse(answer) as ActionOutput<Name>;
   }
 
-  /** A tool call that must be refused with this code. */
-  async refused(code: RefusalResult["code"], name: OperationName, input: Record<string, unknown>): Promise<string> {
-    const result = await this.#callTool(name, input);
-    expectThat(
-      refusalResult.safeParse(result).data?.code === code,
-      `${code}, but ${name} answered ${JSON.stringify(result)}`,
-    );
-    return code;
+  async approve({ intent_id }: IntentResult): Promise<void> {
+    await this.server.operator.send("POST", `/intents/${intent_id}/approve`);
   }
 
-  async decide(approvalUrl: string, decision: "approve" | "reject"): Promise<void> {
-    await postForm(`${approvalUrl}/${decision}`, {}, { cookie: this.sessionCookie });
+  async approveAndSend(intent: IntentResult): Promise<IntentResult> {
+    await this.approve(intent);
+    return this.agent.call("execute_intent", { intent_id: intent.intent_id });
   }
 
-  async pay(payUrl: string, payer: Record<string, string>): Promise<void> {
-    await postForm(payUrl, payer);
+  /** Uploads a file that raises no question, and confirms it. */
+  async upload(kind: ImportKindName, file: string): Promise<ActionOutput<"confirm_import">> {
+    const answer = await this.server.operator.upload("POST", `/imports?kind=${kind}`, file, {});
+    const { import_id, ready, questions, problems } = await jsonIn(answer, importDraft);
+    expectThat(ready, `the ${kind} to read plainly, but it raised ${JSON.stringify([...questions, ...problems])}`);
+    return this.owner("confirm_import", "POST", `/imports/${import_id}/confirm`);
   }
 
-  async rail(): Promise<SandboxState> {
-    return sandboxState.parse(await this.server.operator.send("GET", "/rail"));
+  /** The file of an approved run, for the bank or the provider. */
+  async fileOf({ intent_id }: IntentResult): Promise<string> {
+    return (await this.server.operator.open("POST", `/intents/${intent_id}/file`)).text();
   }
 
-  async #callTool(name: string, input: Record<string, unknown>): Promise<unknown> {
-    const result = textResult.parse(await this.client.callTool({ name, arguments: input }));
-    return JSON.parse(result.content[0].text);
+  /** What the sandbox's payment provider really did. */
+  rail(): Promise<SandboxState> {
+    return this.server.operator.read(sandboxState, "GET", "/rail");
   }
-}
-
-async function postForm(
-  url: string,
-  fields: Record<string, string>,
-  headers: Record<string, string> = {},
-): Promise<Response> {
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { ...headers, origin: new URL(url).origin },
-    body: new URLSearchParams(fields),
-    redirect: "manual",
-  });
-  expectThat(
-    response.status === 303,
-    `the form at ${new URL(url).pathname} to be accepted, but it got HTTP ${response.status}`,
-  );
-  return response;
 }
