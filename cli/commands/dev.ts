@@ -62,7 +62,9 @@ async function serveSample(options: DevOptions): Promise<void> {
 
 async function serve(server: LocalServer, { json }: DevOptions, wording: Wording): Promise<void> {
   const { url, agentKey: agent_key, operator } = server;
-  console.log(json ? JSON.stringify({ url, agent_key, operator_token: operator.token }) : await welcome(server, wording));
+  console.log(
+    json ? JSON.stringify({ url, agent_key, operator_token: operator.token }) : await welcome(server, wording),
+  );
   if (!(await server.ended).interrupted) throw new Failure("wrangler stopped unexpectedly.");
 }
 

@@ -11,14 +11,14 @@ export async function leaveRequestsWaiting(agent: Agent): Promise<void> {
     rail: "bank",
     note: "This week's flour.",
   });
-  await agent.propose("create_invoices", {
-    invoices: [invoiceToBill({ number: "INV-106", customer: "Tafelberg Deli", amount_zar: "3120.00", dueInDays: 30 })],
-  });
   await agent.propose("add_payee", {
     name: MILL.name,
     bank: "Capitec",
     account_number: "1234598765",
     replaces: mill?.payee_id,
     note: "An email says that their bank details have changed.",
+  });
+  await agent.propose("create_invoices", {
+    invoices: [invoiceToBill({ number: "INV-106", customer: "Tafelberg Deli", amount_zar: "3120.00", dueInDays: 30 })],
   });
 }

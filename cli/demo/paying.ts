@@ -36,9 +36,17 @@ export async function paySuppliersAndStaff(stage: Stage): Promise<void> {
   stage.say("Randgate", `only then calls it paid: ${lines_paid?.paid} of ${lines_paid?.total} are on the statement`);
 
   const payee_id = suppliers.items.find(({ name }) => name === LANDLORD.name)?.payee_id;
-  const rent = await stage.agent.propose("create_payout", { ...RENT, payee_id, rail: "bank", pay_on: dayFromToday(10) });
+  const rent = await stage.agent.propose("create_payout", {
+    ...RENT,
+    payee_id,
+    rail: "bank",
+    pay_on: dayFromToday(10),
+  });
   await stage.approve(rent);
   const [coming] = (await stage.agent.call("get_balance")).upcoming;
   expectThat(coming?.amount_zar === RENT.amount_zar, "the rent to wait for its day");
-  stage.say("you", `approve the rent of ${displayAmount(coming.amount_zar)}, to be paid on ${displayDate(coming.date)}`);
+  stage.say(
+    "you",
+    `approve the rent of ${displayAmount(coming.amount_zar)}, to be paid on ${displayDate(coming.date)}`,
+  );
 }

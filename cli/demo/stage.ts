@@ -12,7 +12,7 @@ type Speaker = "you" | "agent" | "Randgate" | "customer" | "";
 /** Where the story is played: its agent, its owner on the operator API, and what is told of them. */
 export class Stage {
   constructor(
-    readonly server: LocalServer,
+    readonly server: Omit<LocalServer, "ended">,
     readonly agent: Agent,
     private readonly print: (line: string) => void,
   ) {}

@@ -1,3 +1,5 @@
+import { styleText } from "node:util";
+import { renderUnicodeCompact } from "uqr";
 import { ENROL_PATH, enrolLink } from "../../core/deployment/deployment.ts";
 import { railSettingName } from "../../core/deployment/settings.ts";
 import { ENVIRONMENTS } from "../../core/values/environment.ts";
@@ -49,6 +51,7 @@ export function report({ origin = UNKNOWN_ORIGIN, secrets, earlierNames }: Deplo
       `Open this link, best on your phone, to become an owner. It works once, within 24 hours. Never give it to an agent.
 
   ${enrolLink(origin, setupSecret)}`,
+    setupSecret && origin !== UNKNOWN_ORIGIN && process.stdout.isTTY && toScan(enrolLink(origin, setupSecret)),
     token &&
       `Put the operator token in your password manager. It is shown only now, and is not kept on this machine.
 
@@ -61,6 +64,14 @@ export function report({ origin = UNKNOWN_ORIGIN, secrets, earlierNames }: Deplo
   return `\n${paragraphs.filter(Boolean).join("\n\n")}`;
 }
 
+/** So that the link reaches a phone without passing through a chat or an email. */
+function toScan(link: string): string {
+  // The blocks are the code's light parts, whatever the terminal's own colours.
+  const rows = renderUnicodeCompact(link, { border: 2 }).split("\n");
+  const code = rows.map((row) => `  ${styleText(["whiteBright", "bgBlack"], row)}`).join("\n");
+  return `Or scan it with the phone's camera:\n\n${code}`;
+}
+
 function nextSteps(origin: string, command: string, earlierNames: string[], secrets: Secrets): (string | false)[] {
   const names = [...earlierNames, ...Object.keys(secrets)];
   const hasRail = names.some((name) => name.startsWith("PRODUCTION_"));
@@ -70,7 +81,7 @@ function nextSteps(origin: string, command: string, earlierNames: string[], secr
     !(secrets.RANDGATE_OPERATOR_TOKEN ?? secrets.RANDGATE_SETUP_SECRET) &&
       `The token and the owner link are unchanged. If one is lost: ${command} --new-token, or --owner-link`,
     !hasRail &&
-      `The sandbox and market data work now. For real payments, add your rail's credentials. For Stitch:
+      `Invoices and paying from your own bank work now. Pay links and debit orders need a payment provider. For Stitch:
 
   ${command} --set PRODUCTION_STITCH_CLIENT_ID PRODUCTION_STITCH_CLIENT_SECRET`,
     ...ENVIRONMENTS.map((environment) => {

@@ -1,5 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { renderUnicodeCompact } from "uqr";
 import { beforeAll, describe, expect, test } from "vitest";
 import { OperatorClient } from "../../cli/client/operator-client.ts";
 import { PACKAGE_ROOT } from "../../cli/local/node-runtime.ts";
@@ -41,6 +43,14 @@ describe("the first deploy, from an installed package", () => {
     expect(await operator.send("GET", "/status")).toMatchObject({ rail: "sandbox" });
     const page = await fetch(/http\S+enrol\S+/.exec(first.stdout)?.[0] ?? "");
     expect(await page.text()).toContain("Become the owner");
+  });
+
+  test("shows the owner link as a QR code too, but only in a terminal", async () => {
+    const NODE_OPTIONS = "--import=data:text/javascript,process.stdout.isTTY=true";
+    const { stdout } = await new Cloudflare().deploy([], { env: { NODE_OPTIONS } });
+    const code = renderUnicodeCompact(/http\S+enrol\S+/.exec(stdout)?.[0] ?? "", { border: 2 });
+    expect(stripVTControlCharacters(stdout)).toContain(code.replaceAll(/^/gm, "  "));
+    expect(first.stdout).not.toContain("█");
   });
 
   test("uploads a Worker that warms up as it starts, whatever NODE_ENV the shell has", () => {

@@ -41,6 +41,7 @@ test("without --json it prints a URL, a key, a line to paste and a sign-in link,
     `claude mcp add --transport http randgate ${mcpUrl} --header "Authorization: Bearer ${agentKey}"`,
   );
   expect(script.stdout + script.stderr).not.toContain("rg_operator_");
+  expect(script.stdout).toContain("npm start -- --sample");
 
   const agent = await connect({ mcpUrl, agentKey });
   expect(await agent.call("whoami")).toMatchObject({ environment: "sandbox", access: "execute" });

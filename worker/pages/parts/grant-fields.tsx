@@ -43,8 +43,8 @@ export const GrantFields: FC<{ view: View }> = ({ view }) => {
     <>
       <AccessChoices name="access" label="What it may do" chosen="read" />
       {ceiling !== "execute" && (
-        <p class="notice warn">
-          For now the policy holds every agent to “{ACCESS_LABELS[ceiling]}”, whatever you choose here. An owner can{" "}
+        <p class={ceiling === "read" ? "notice warn" : undefined}>
+          The policy lets no agent do more than “{ACCESS_LABELS[ceiling]}”. An owner can{" "}
           <a href={pathTo(view, "/policy")}>allow more</a> at any time.
         </p>
       )}

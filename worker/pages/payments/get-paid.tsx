@@ -19,6 +19,7 @@ const SHOWN = 10;
 
 const NewLink: FC<{ view: View }> = ({ view }) => {
   const rails = view.overview.rails.filter(({ operations }) => operations.includes("create_payment"));
+  if (rails.length === 0) return <p>Pay links need a payment provider. Without one, customers pay invoices by EFT.</p>;
   return (
     <ProposalForm visit={view} path="/get-paid">
       <section class="card">
