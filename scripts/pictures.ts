@@ -109,7 +109,7 @@ async function connectAgent(phone: Phone): Promise<Agent> {
     // As on a computer where the owner has not yet signed in.
     await page.context().clearCookies();
     const asked = { client_id, resource, redirect_uri, code_challenge, code_challenge_method: "S256" };
-    await page.goto(`${origin}/authorize?response_type=code&${new URLSearchParams(asked)}`);
+    await page.goto(`${origin}/authorize?response_type=code&${new URLSearchParams(asked).toString()}`);
     await phone.tap("Use a passkey");
     await page.getByRole("radio", { name: /^Propose It/ }).check();
   };

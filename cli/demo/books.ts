@@ -32,7 +32,7 @@ function expectToAddUp(what: string, foundCents: number, expectedCents: number):
 async function monthEnd(stage: Stage, month: string): Promise<Books> {
   const books = await readBooks(async (cursor) => {
     const query = new URLSearchParams({ month, format: "xero", ...(cursor && { cursor }) });
-    return { status: "ok", ...(await stage.owner("get_month", "GET", `/month?${query}`)) };
+    return { status: "ok", ...(await stage.owner("get_month", "GET", `/month?${query.toString()}`)) };
   });
   expectThat(books.status === "ok", `the books of ${month}`);
   expectThat(books.only_in_randgate.count + books.disputed.count === 0, "the provider to agree with Randgate");
