@@ -4,6 +4,8 @@ import { type Checkpoint, hasValidSignature } from "./checkpoint.ts";
 import { FIRST_PREV, hashEntry } from "./entry.ts";
 import { CHAIN_FORMAT, type ReadEntry } from "./format.ts";
 
+// What follows the chain makes text of these, which a forged object could refuse to become.
+const TEXT_FIELDS = ["type", "at", "actor", "intent_id", "operation"];
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 /** Checks a chain one line at a time, in constant memory. Methods return the problem, if there is one. */
@@ -24,7 +26,7 @@ export class ChainVerifier {
     const seq = this.head.seq + 1;
     const read = readEntry(line);
     if (read === undefined) return `entry ${seq} is not a whole JSON object, saved as UTF-8 on one line`;
-    const { entry, computedHash } = read;
+    const { entry, computedHash, repeatsField } = read;
     // First, because a later format may be hashed in another way.
     const { format = 1 } = entry;
     if (typeof format !== "number" || !Number.isInteger(format) || format < 1)
@@ -34,11 +36,12 @@ export class ChainVerifier {
       return `entry ${seq} is in format ${format}, and this version of Randgate reads formats up to ${CHAIN_FORMAT}. Check it with a newer one`;
     }
 
-    // JSON.parse keeps the last of two fields with one name, while a reader may see the first.
-    if (countStrings(line) !== countStrings(JSON.stringify(entry))) return `entry ${seq} repeats a field`;
+    if (repeatsField) return `entry ${seq} repeats a field`;
     if (entry.seq !== seq) return `entry ${seq} is missing or out of order`;
     if (entry.prev !== this.head.hash) return `entry ${seq} does not follow the entry before it`;
     if (entry.hash !== computedHash) return `entry ${seq} was altered: its hash does not match its content`;
+    const notText = TEXT_FIELDS.find((field) => typeof (entry[field] ?? "") !== "string");
+    if (notText) return `entry ${seq} has no valid ${notText}`;
     if (this.#checkpoint && seq === 1 && entry.public_key !== this.#checkpoint.public_key) {
       return "the checkpoint was signed with another key than the one that this chain began with";
     }
@@ -61,11 +64,13 @@ export class ChainVerifier {
   }
 }
 
-function readEntry(line: string): { entry: ReadEntry; computedHash: string } | undefined {
+function readEntry(line: string): { entry: ReadEntry; computedHash: string; repeatsField: boolean } | undefined {
   try {
     const entry: unknown = JSON.parse(line);
     if (!isRecord(entry)) return undefined;
-    return { entry, computedHash: hashEntry({ ...entry, hash: undefined }) };
+    // JSON.parse keeps the last of two fields with one name, while a reader may see the first.
+    const repeatsField = countStrings(line) !== countStrings(JSON.stringify(entry));
+    return { entry, computedHash: hashEntry({ ...entry, hash: undefined }), repeatsField };
   } catch {
     return undefined;
   }
