@@ -6,6 +6,7 @@ import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { setUpProblem } from "../core/deployment/deployment.ts";
 import { isQuotaError, outOfQuota } from "../core/deployment/quota.ts";
+import { ZIP_OR_SPLIT } from "../core/files/table.ts";
 import { logBug } from "../core/privacy/log.ts";
 import { systemClock } from "../core/values/calendar.ts";
 import { isPrivateInTransit } from "../core/values/loopback.ts";
@@ -90,8 +91,8 @@ app.use(
     maxSize: MAX_BODY_BYTES,
     onError: (c) => {
       const message = c.req.header("content-type")?.startsWith("multipart/")
-        ? "The file is over 1 MB, so nothing was proposed. Go back, and choose a smaller one."
-        : "The body is over 1 MB.";
+        ? `The file is over 1 MB, so nothing was proposed. ${ZIP_OR_SPLIT}`
+        : `The body is over 1 MB.${c.req.path.endsWith("/imports") ? ` ${ZIP_OR_SPLIT}` : ""}`;
       return turnAway(c, new Refusal("INVALID_ARGUMENT", message).toResult(), 413);
     },
   }),

@@ -1,4 +1,4 @@
-import { splitRands } from "../values/money.ts";
+import { MAX_CENTS, splitRands } from "../values/money.ts";
 import { type Cell, shownText } from "./table.ts";
 
 /** Signed, and to the nearest cent. */
@@ -65,5 +65,6 @@ function readFigure(text: string, origin: { isFromNumber: boolean }): Figure {
     return { ok: false, problem: "is ambiguous: the comma could mark thousands or decimals" };
   }
   const cents = parts.cents + (parts.beyondCents >= "5" ? 1 : 0);
+  if (cents > MAX_CENTS) return { ok: false, problem: "is too large" };
   return { ok: true, cents: negative ? 0 - cents : cents, isRounded: !DUST.test(parts.beyondCents) };
 }

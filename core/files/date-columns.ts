@@ -42,7 +42,7 @@ export function dateReader<Field extends string>(
     const [day, another] = readings
       ? daysIn(readings, orders)
       : held && isSwapped
-        ? [swapped(held)]
+        ? possibleDays(cell).map(swapped)
         : possibleDays(cell);
     if (day !== undefined && another === undefined) return day;
     const isDate = readings !== undefined && daysIn(readings, ORDERS).length > 0;

@@ -14,7 +14,8 @@ const FORMS = [
 
 /** Every day that a cell could mean, as `YYYY-MM-DD`, with day-first before month-first. None if it is no date. */
 export function possibleDays(cell: Cell | undefined): string[] {
-  if (typeof cell === "object" && cell.day !== undefined) return [cell.day];
+  // A date's format makes a day of any number: of 20260302, one in the year 57370.
+  if (typeof cell === "object" && cell.day !== undefined) return /^(?:19|20)/.test(cell.day) ? [cell.day] : [];
   const text = dateText(cell);
   const days = FORMS.flatMap((form) => {
     const { year, month, day } = form.exec(text)?.groups ?? {};

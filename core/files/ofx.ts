@@ -1,7 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import { HOUR_MS, sastDay } from "../values/calendar.ts";
 import { Refusal } from "../vocabulary/refusal.ts";
-import { MAX_ROWS, unreadable } from "./table.ts";
+import { realDay } from "./dates.ts";
+import { MAX_ROWS, MAX_STORED_BYTES, TOO_MUCH_TEXT, unreadable } from "./table.ts";
 
 // OFX 1 (SGML, whose values are not closed) and 2 (XML), as a table: a few titles, then a row for each transaction.
 
@@ -18,6 +19,8 @@ const TITLES = new Map([
 ]);
 // A second value is enough to show that there are several.
 const MOST_OF_A_TITLE = 2;
+// OFX allows a memo 255 characters.
+const MAX_VALUE_LENGTH = 20_000;
 
 const MARKUP = /<!\[CDATA\[(?<data>[^]*?)(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<(?<tag>\/?[A-Z][A-Z\d.]*) ?\/?>/g;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
@@ -34,7 +37,14 @@ export function ofxAsCsv(text: string): string | Refusal {
   const read = readOfx(text);
   if (read instanceof Refusal) return read;
   const titles = [...read.titles].flatMap(([label, values]) => [...values].map((value) => [label, value]));
-  return stringify([[OFX_TITLE], ...titles, OFX_HEADINGS, ...read.transactions.map(asRow)]);
+  const rows = [[OFX_TITLE], ...titles, OFX_HEADINGS];
+  let keptLength = 0;
+  for (const transaction of read.transactions) {
+    const row = asRow(transaction);
+    if ((keptLength += row.join("").length) > MAX_STORED_BYTES) return unreadable(TOO_MUCH_TEXT);
+    rows.push(row);
+  }
+  return stringify(rows);
 }
 
 function readOfx(text: string): { titles: Map<string, Set<string>>; transactions: Transaction[] } | Refusal {
@@ -45,6 +55,7 @@ function readOfx(text: string): { titles: Map<string, Set<string>>; transactions
   let within = "";
   let last = "";
   for (const [tag, value] of elementsOf(text)) {
+    if (value === undefined) return unreadable(DAMAGED);
     last = tag;
     if (/^STMTTRNP?$/.test(tag) || (tag === "DTEFF" && (!open || open.has(tag)))) {
       open = new Map(tag === "STMTTRNP" ? [["STATUS", "Pending"]] : []);
@@ -66,10 +77,11 @@ function readOfx(text: string): { titles: Map<string, Set<string>>; transactions
   return last === "/OFX" ? { titles, transactions } : unreadable(DAMAGED);
 }
 
-/** Each tag, with the text that follows it. */
-function* elementsOf(text: string): Generator<[tag: string, value: string]> {
+/** Each tag, with the text that follows it. That is undefined if it is longer than any bank writes. */
+function* elementsOf(text: string): Generator<[tag: string, value?: string]> {
   let [tag, value, from] = ["", "", 0];
   for (const { 0: markup, index, groups = {} } of text.matchAll(MARKUP)) {
+    if (value.length + index - from + markup.length > MAX_VALUE_LENGTH) return yield [tag];
     value += unescaped(text.slice(from, index)) + (groups.data ?? "");
     from = index + markup.length;
     if (groups.tag === undefined) continue;
@@ -109,8 +121,9 @@ function asRow(transaction: Transaction): string[] {
 /** The day as it is written, unless a time zone is given: then the day in South Africa. */
 function dayOf(moment: string): string {
   const [, year, month, date, hour, minute, zone] = MOMENT.exec(moment) ?? [];
-  if (year === undefined) return moment;
-  const day = `${year}-${month}-${date}`;
+  // Date.parse would take 31 February for a day in March.
+  const day = year && month && date && realDay(year, month, date);
+  if (!day) return moment;
   const atMs = Date.parse(`${day}T${hour}:${minute}Z`) - Number(zone) * HOUR_MS;
   return Number.isNaN(atMs) ? day : sastDay(atMs);
 }

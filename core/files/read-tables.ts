@@ -1,8 +1,16 @@
 import { Refusal } from "../vocabulary/refusal.ts";
 import { isOfx, ofxAsCsv } from "./ofx.ts";
-import { MAX_STORED_BYTES, NOT_A_TABLE, type Tables, unreadable, type Wrapping } from "./table.ts";
+import {
+  MAX_STORED_BYTES,
+  NOT_A_TABLE,
+  type Tables,
+  TOO_MUCH_TEXT,
+  unreadable,
+  type Wrapping,
+  ZIP_OR_SPLIT,
+} from "./table.ts";
 import { readWorkbook } from "./workbook.ts";
-import { onlyFileIn } from "./zip.ts";
+import { filesIn, onlyFileOf } from "./zip.ts";
 
 const MAX_FILE_BYTES = 1_000_000;
 // What spreadsheets save here. Left to choose among all, a detector takes rows of digits for Baltic.
@@ -12,7 +20,7 @@ const EMPTY_ROWS_AT_END = /([^\s,;][ \t,;]*)[\r\n][\s,;]*$/;
 
 /** An upload, or pasted text, as its owner sees it. The libraries load here, to stay out of the Worker's start. */
 export async function readTables(content: string | Uint8Array): Promise<Tables | Refusal> {
-  if (Buffer.byteLength(content) > MAX_FILE_BYTES) return unreadable("The file is over 1 MB. Split it.");
+  if (Buffer.byteLength(content) > MAX_FILE_BYTES) return unreadable(`The file is over 1 MB. ${ZIP_OR_SPLIT}`);
   return typeof content === "string" ? fromText(content) : fromBytes(content);
 }
 
@@ -23,15 +31,16 @@ async function fromBytes(content: Uint8Array, wrapping?: Wrapping): Promise<Tabl
   if (magic !== "504b0304") return fromText(await decode(content), wrapping);
   if (wrapping) return unreadable("The zip holds a workbook, or another zip. Unpack it, and upload what is inside.");
 
-  // The libraries throw on whatever is malformed, and their messages may quote a cell.
+  // Whatever is malformed throws, and a library's message may quote a cell.
   return fromZip(content).catch(() => unreadable(NOT_A_TABLE));
 }
 
 async function fromZip(content: Uint8Array): Promise<Tables | Refusal> {
-  const libraries = await import("./workbook-libraries.ts");
-  const file = onlyFileIn(libraries, content);
+  const files = filesIn(content);
+  if (files instanceof Refusal) return files;
+  const file = onlyFileOf(files);
   if (file instanceof Refusal) return file;
-  return file ? fromBytes(file, "zip") : readWorkbook(libraries, content);
+  return file ? fromBytes(file, "zip") : readWorkbook(await import("./workbook-libraries.ts"), files);
 }
 
 async function decode(bytes: Uint8Array): Promise<string> {
@@ -54,7 +63,7 @@ function asTables(whole: string, wrapping: Wrapping | undefined): Tables | Refus
   if (text.trim() === "") return unreadable("The file is empty.");
   if (isBinary(text.slice(0, 1000))) return unreadable(NOT_A_TABLE);
   const fits = Buffer.byteLength(JSON.stringify(text)) <= MAX_STORED_BYTES;
-  return fits ? { text, ...(wrapping && { wrapping }) } : unreadable("The file holds too much text. Split it.");
+  return fits ? { text, ...(wrapping && { wrapping }) } : unreadable(TOO_MUCH_TEXT);
 }
 
 /** A few control characters are no sign: some banks' exports have them. */

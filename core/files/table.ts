@@ -72,7 +72,11 @@ export function columnLetter(index: number): string {
   return (index < 26 ? "" : columnLetter(Math.floor(index / 26) - 1)) + String.fromCodePoint(65 + (index % 26));
 }
 
+export const TOO_MUCH_TEXT = "The file holds too much text. Split it.";
 export const NOT_A_TABLE = "The file is damaged, or is neither CSV nor .xlsx. Save it again as one of those.";
+
+// OFX takes about 250 bytes for a row, so a long statement fits only when it is zipped.
+export const ZIP_OR_SPLIT = "Zip a statement or a list of invoices or bills, and upload the zip. Split any other file.";
 
 export function unreadable(message: string): Refusal {
   return new Refusal("INVALID_ARGUMENT", message, { field: "content" });

@@ -1,6 +1,6 @@
 // Loaded on first use. It imports nothing of Randgate's: the bundler would make that lazy too, zod with it, and the
 // Worker would not start.
-export { strFromU8, unzipSync, zipSync } from "fflate";
+export { zipSync } from "fflate";
 export { parseCellRef, readXlsx } from "hucre/xlsx";
 export { format } from "numfmt";
 

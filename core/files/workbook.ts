@@ -11,6 +11,7 @@ import {
   unreadable,
 } from "./table.ts";
 import { type Libraries, measureWorkbook, TOO_LARGE } from "./workbook-parts.ts";
+import type { ZippedFile } from "./zip.ts";
 
 const MAX_SHEETS = 200;
 const MAX_SHEET_NAME_LENGTH = 40;
@@ -32,8 +33,8 @@ interface Room {
 }
 
 /** The visible sheets, as they show. */
-export async function readWorkbook(libraries: Libraries, bytes: Uint8Array): Promise<Tables | Refusal> {
-  const measured = measureWorkbook(libraries, bytes);
+export async function readWorkbook(libraries: Libraries, files: ZippedFile[]): Promise<Tables | Refusal> {
+  const measured = measureWorkbook(libraries, files);
   if (measured instanceof Refusal) return measured;
   if (measured.isChart.length > MAX_SHEETS) {
     return unreadable(`The workbook has more than ${MAX_SHEETS} sheets. Copy the one you need into a new one.`);

@@ -54,7 +54,7 @@ function readResult(record: StitchRecord, hasFileFailed: boolean): ResultRow | s
   const { values } = record;
   const named = {
     code: values.EXTERNAL_COLLECTION_REFERENCE?.toUpperCase(),
-    line: values.LINE === undefined ? undefined : Number(values.LINE),
+    line: Number.isSafeInteger(Number(values.LINE)) ? Number(values.LINE) : undefined,
     mandateId: values.CONSENT_ID ?? values.ID,
     contractReference: values.CONTRACT_REFERENCE,
   };

@@ -55,6 +55,8 @@ export interface BalanceCheck {
   proofs: number;
   /** Rows whose credit left the balance as it was. */
   unmoved: Set<number>;
+  /** Rows that have a balance before them, and one at or after them. */
+  checked: Set<number>;
   closingCents?: number;
   /** The rows are taken in an order that their dates speak against. */
   isAgainstDates: boolean;
@@ -87,12 +89,15 @@ function walk(
   reading: Reading,
   { hasUnmovedCredits }: Statement,
 ): Omit<BalanceCheck, "isAgainstDates"> {
-  const check = { breaks: [] as Break[], proofs: 0, unmoved: new Set<number>() };
+  const check = { breaks: [] as Break[], proofs: 0, unmoved: new Set<number>(), checked: new Set<number>() };
   let [before, moved] = [NaN, 0];
+  const sinceBalance: number[] = [];
   for (const entry of oldestFirst) {
     const { cents, feeCents, balanceCents } = readAs(reading, entry);
     moved += cents + feeCents;
+    if (!Number.isNaN(before)) sinceBalance.push(entry.row);
     if (balanceCents === undefined) continue;
+    for (const row of sinceBalance.splice(0)) check.checked.add(row);
     const expectedCents = before + moved;
     if (balanceCents === expectedCents) check.proofs += moved === 0 ? 0 : 1;
     else if (hasUnmovedCredits && balanceCents === before && cents > 0 && moved === cents) check.unmoved.add(entry.row);

@@ -18,6 +18,7 @@ export interface Line extends Entry {
 }
 
 export const ONLY_A_BALANCE = "It shows a balance, and moves no money.";
+export const NO_AMOUNT = "It has no amount.";
 
 const MONEY_FIELDS = ["amount", "money_in", "money_out", "fee"] as const;
 const PENDING = /^(?:pending|uncleared|unposted)$/i;
@@ -32,6 +33,8 @@ const SIDES: [RegExp, 1 | -1][] = [
 export class LineReader {
   /** Whether the layout or the columns leave no doubt which way the amounts go. */
   readonly isBeyondDoubt: boolean;
+  /** One signed amount, or money in and money out. */
+  readonly amountFields: StatementField[];
   private readonly readDate: (row: Row, field: StatementField) => string | undefined;
   private readonly outSigns: Record<OutField, number>;
   private readonly hasBalances: boolean;
@@ -42,6 +45,9 @@ export class LineReader {
     private readonly stated: Stated,
   ) {
     this.readDate = dateReader(sheet, ["date"], layout?.dateOrder);
+    this.amountFields = MONEY_FIELDS.filter(
+      (each) => each !== "fee" && sheet.columns.some(({ field }) => field === each),
+    );
     const [out, fees, ins] = [signsIn(sheet, "money_out"), signsIn(sheet, "fee"), signsIn(sheet, "money_in")];
     // The others in such a column are reversals.
     const usual = (signs: number[]): number => Math.sign(signs.reduce((sum, sign) => sum + sign, 0));
@@ -78,7 +84,8 @@ export class LineReader {
     row.describe({ cents: cents + feeCents });
 
     if (cents === 0 && feeCents === 0) {
-      const notice = hasMoney(row) ? "It is a notice, and moves no money." : "It has no amount.";
+      const isZero = this.amountFields.every((field) => row.cell(field) !== "");
+      const notice = isZero ? "It is a notice, and moves no money." : NO_AMOUNT;
       row.leaveOut(BALANCE.test(description) ? ONLY_A_BALANCE : notice);
       return line;
     }

@@ -98,5 +98,5 @@ export function askAboutAccounts(sheet: Asker, heading: string): "others" | "sto
 }
 
 function display(cents: number): string {
-  return Number.isSafeInteger(cents) && Math.abs(cents) < 1e12 ? displayAmount(signedRands(cents)) : "far more";
+  return Number.isSafeInteger(cents) ? displayAmount(signedRands(cents)) : "far more";
 }

@@ -7,7 +7,7 @@ import type { Refusal } from "../vocabulary/refusal.ts";
 import { checkBalances, readAs, type Reading, type Statement } from "./statement-import-balances.ts";
 import { STATEMENT_FIELDS, type StatementField } from "./statement-import-fields.ts";
 import { STATEMENT_LAYOUTS, type StatementLayout, TITLES } from "./statement-import-layouts.ts";
-import { type Line, LineReader, ONLY_A_BALANCE } from "./statement-import-lines.ts";
+import { type Line, LineReader, NO_AMOUNT, ONLY_A_BALANCE } from "./statement-import-lines.ts";
 import { askAboutAccounts, askAboutBreaks, settleReading } from "./statement-import-questions.ts";
 import { Stated } from "./statement-import-stated.ts";
 
@@ -113,7 +113,10 @@ class StatementReader implements FileReader<StatementField, StatementRow> {
     };
     const reading = settleReading(sheet, statement, this.lineReader.isBeyondDoubt);
     if (reading === undefined || reading === "stop") return held(reading);
-    const { breaks, proofs, unmoved, closingCents } = checkBalances(statement, reading);
+    const { breaks, proofs, unmoved, checked, closingCents } = checkBalances(statement, reading);
+    // Some banks print notices without an amount. Only the balances can tell one from a row that has lost its amount.
+    const lacking = sorted.left_out.filter(({ row, why }) => why === NO_AMOUNT && !checked.has(row));
+    if (lacking.length > 0) return { ...known, sorted: this.askingForAmounts(sorted, lacking) };
     if (breaks.length > 0 && askAboutBreaks(sheet, breaks) === "stop") return held("stop");
 
     const kept = this.leftOut(sorted, (line) => {
@@ -148,6 +151,21 @@ class StatementReader implements FileReader<StatementField, StatementRow> {
       rows: sorted.rows.filter(({ row }) => !gone.has(row)),
       left_out: byRow([...sorted.left_out, ...more]),
     };
+  }
+
+  private askingForAmounts(sorted: Sorted, lacking: LeftOut[]): Sorted {
+    const problems = lacking.flatMap(({ row, name }) =>
+      this.lineReader.amountFields.map((field) => ({
+        id: `cell.${row}.${field}`,
+        row,
+        field,
+        name,
+        text: "",
+        message: `The ${STATEMENT_FIELDS[field].label} is missing, and no balance shows whether money moved. Type the row's amount, or leave it out.`,
+      })),
+    );
+    const asked = new Set(lacking);
+    return { ...sorted, problems, left_out: sorted.left_out.filter((each) => !asked.has(each)) };
   }
 
   private waiting(sorted: Sorted): Sorted {

@@ -4,6 +4,7 @@ type SplitRands = { ok: true; cents: number; beyondCents: string } | NotRands;
 
 // Leaves room to add up thousands of the largest amounts without passing 2^53 cents.
 const MAX_RAND_DIGITS = 10;
+export const MAX_CENTS = 10 ** (MAX_RAND_DIGITS + 2) - 1;
 const MAX_WRITTEN_LENGTH = 40;
 
 const WIRE_FORM = new RegExp(`^\\d{1,${MAX_RAND_DIGITS}}\\.\\d\\d$`);
@@ -83,7 +84,9 @@ export function displayRands(cents: number): string {
 }
 
 export function displayAmount(rands: string): string {
-  return rands.startsWith("-") ? `−${displayAmount(rands.slice(1))}` : displayRands(toCents(rands));
+  if (rands.startsWith("-")) return `−${displayAmount(rands.slice(1))}`;
+  // A sum may be larger than any one amount.
+  return displayRands(/^\d+\.\d\d$/.test(rands) ? Number(rands.replace(".", "")) : toCents(rands));
 }
 
 export function sumCents(records: readonly { amountCents: number }[]): number {

@@ -63,7 +63,7 @@ test("a card's balances of 0 are no balances", async () => {
 
 test.each<[string, Content, RegExp]>([
   ["a notice", plain(SALE, "2026-03-02,SMS,0.00,600.00"), /notice/],
-  ["an empty amount", plain("2026-03-01,VAT note,,500.00", SALE), /no amount/],
+  ["an empty amount", lines("Opening balance:,500", plain("2026-03-01,VAT note,,500.00", SALE)), /no amount/],
   ["a balance", plain("2026-03-01,Balance brought forward,,500.00", SALE), /shows a balance/],
   ["Capitec's pending row", capitec(CAPITEC_SALE, ",2026-03-03,(Pending) Fuel,,,,,-9,,"), /pending/],
   ["Discovery's", lines(DISCOVERY, "2026-03-03,,Pending,Fuel,,-9", "2026-03-02,,EFT,Sale,,100"), /pending/],
