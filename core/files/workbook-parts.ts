@@ -73,7 +73,10 @@ export function measureWorkbook(libraries: Libraries, files: ZippedFile[]): Meas
 /** Says of each tab whether it is a chart. */
 function measureOtherParts(parts: Map<string, string>): boolean[] | Refusal {
   const named = (part: string, names: RegExp): Partial<Record<string, string>>[] =>
-    [...tagsOf(parts.get(part) ?? "").filter(({ name }) => names.test(name))].map(attributesOf);
+    tagsOf(parts.get(part) ?? "")
+      .filter(({ name }) => names.test(name))
+      .map(attributesOf)
+      .toArray();
   const relations = named("xl/_rels/workbook.xml.rels", /^Relationship$/).map(({ Id, Type = "", Target = "" }) => ({
     id: Id,
     part: posix.resolve("/xl", Target).slice(1),
