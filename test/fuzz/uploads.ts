@@ -68,7 +68,9 @@ function tableMakers(text: string): Record<string, Maker> {
       quoted: (random: Random) => {
         const rows = changed(random);
         const written = (quoted: boolean) => stringify(rows, { delimiter, quoted, quoted_match: /[\r\n]|^\s/ });
-        return { content: written(true), twin: sameAs(written(false)) };
+        // In FNB's history the last cell keeps its commas, so quoting its pieces apart changes it.
+        const lastTakesRest = text.startsWith("ACCOUNT TRANSACTION HISTORY");
+        return { content: written(true), twin: lastTakesRest ? undefined : sameAs(written(false)) };
       },
     }),
     "as a workbook": (random) => ({
