@@ -15,6 +15,8 @@ import { filesIn, onlyFileOf } from "./zip.ts";
 const MAX_FILE_BYTES = 1_000_000;
 // What spreadsheets save here. Left to choose among all, a detector takes rows of digits for Baltic.
 const ENCODINGS = ["UTF-8", "UTF-16LE", "UTF-16BE", "windows-1252"];
+// Given a whole file of 4 MB, the detector runs out of memory.
+const SAMPLE_BYTES = 100_000;
 // Excel saves every row that was ever formatted, as bare separators.
 const EMPTY_ROWS_AT_END = /([^\s,;][ \t,;]*)[\r\n][\s,;]*$/;
 
@@ -45,8 +47,13 @@ async function fromZip(content: Uint8Array): Promise<Tables | Refusal> {
 
 async function decode(bytes: Uint8Array): Promise<string> {
   const { detect } = await import("jschardet");
+  const firstNonAscii = Math.max(
+    0,
+    bytes.findIndex((byte) => byte > 0x7f),
+  );
+  const start = bytes.subarray(firstNonAscii, firstNonAscii + SAMPLE_BYTES);
   // The detector takes SO, SI and ESC to rule UTF-8 out.
-  const sample = Buffer.from(bytes.filter((byte) => byte !== 0x0e && byte !== 0x0f && byte !== 0x1b));
+  const sample = Buffer.from(start.filter((byte) => byte !== 0x0e && byte !== 0x0f && byte !== 0x1b));
   // Its types omit the null that it answers for plain ASCII.
   const { encoding }: { encoding: string | null } = detect(sample, { detectEncodings: ENCODINGS });
   return new TextDecoder(encoding ?? undefined).decode(bytes);

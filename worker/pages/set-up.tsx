@@ -46,7 +46,7 @@ async function showSetUp(c: RequestContext): Promise<Response> {
                 value="yes"
                 checked={standingApprovalFor(policy, "create_payment") !== undefined}
                 label="Let agents make pay links without asking"
-                hint="Only for agents that may also send. A pay link only brings money into your own account."
+                hint="Only for agents that may also send. A pay link needs a payment provider, and only brings money into your own account."
               />
             </Group>
             <div class="grid">

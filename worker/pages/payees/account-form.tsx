@@ -40,7 +40,7 @@ function showForm(c: RequestContext, old?: PayeeDetail): Promise<Response> {
           name="id_number"
           inputmode="numeric"
           autocomplete="off"
-          hint="Optional, for a person. With it, the bank can say whether the account is theirs."
+          hint="Optional, for a person. With it, a payment provider can ask the bank whether the account is theirs."
         />
         <Field
           label="Company registration number"

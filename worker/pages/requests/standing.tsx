@@ -43,8 +43,8 @@ export const EXPLANATIONS: Partial<Record<MoneyOutcome, string>> = {
   awaiting_customer: "The customer has yet to agree to it at their bank.",
 };
 
-function untilExpiry({ expires_at }: IntentResult, unless: string): string {
-  return expires_at === null ? "" : ` It expires at ${timeOf(expires_at)} unless it is ${unless}.`;
+function untilExpiry({ expires_at }: IntentResult, condition: string): string {
+  return expires_at === null ? "" : ` It expires at ${timeOf(expires_at)} ${condition}.`;
 }
 
 function whatApprovingDoes(intent: IntentResult): string | undefined {
@@ -60,12 +60,14 @@ function whoApproves(view: View, intent: IntentResult): string {
   const isHalfway = intent.approved_by.length > 0 && intent.approved_by.length < intent.approvals_needed;
   const who = isHalfway ? "It needs a second person's approval." : "Nothing happens until it is approved.";
   const hint = view.overview.policy.frozen || !may(view, "approve") ? undefined : whatApprovingDoes(intent);
-  return [who + untilExpiry(intent, "approved"), intent.approvals_needed === 1 && hint].filter(Boolean).join(" ");
+  return [who + untilExpiry(intent, "if nobody decides"), intent.approvals_needed === 1 && hint]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function whoSends(view: View, intent: IntentResult): string {
   const { sender, proposed_by, line, detail } = intent;
-  const orExpires = untilExpiry(intent, "sent");
+  const orExpires = untilExpiry(intent, "unless it is sent");
   if (view.overview.policy.frozen) {
     const who = sender === "agent" ? "the agent or you can send it" : "you have to send it";
     return `Nothing is sent while Randgate is frozen. Once an owner lifts the freeze, ${who}: it does not go by itself.${orExpires}`;
