@@ -132,7 +132,7 @@ const OF_COLLECTIONS: Partial<Record<MoneyOutcome, string>> = {
 function whatCollectingNeeds(intent: IntentResult): string | undefined {
   const { outcome } = intent;
   return outcome === "approved" || outcome === "scheduled"
-    ? `Nothing is collected until you get its file and send it to Stitch.${untilExpiry(intent, "downloaded")}`
+    ? `Nothing is collected until you get its file and send it to Stitch.${untilExpiry(intent, "unless it is downloaded")}`
     : OF_COLLECTIONS[outcome];
 }
 
@@ -150,7 +150,7 @@ function whatTheFileNeeds(intent: IntentResult): string | undefined {
     : waits_until
       ? `, from ${timeOf(waits_until)}`
       : "";
-  return `You pay this at your own bank${when}. Nothing moves until you get its file.${untilExpiry(intent, "downloaded")}`;
+  return `You pay this at your own bank${when}. Nothing moves until you get its file.${untilExpiry(intent, "unless it is downloaded")}`;
 }
 
 /** Nothing, where the outcome says it all. */
