@@ -116,7 +116,11 @@ export const intentActions = {
   propose_intent: {
     description: "A person asks for what an agent could, under the same rules. No standing approval covers it.",
     authority: "act",
-    input: z.strictObject({ operation: oneOf(PROPOSING_TOOLS), input: nestedArguments }),
+    input: z.strictObject({
+      operation: oneOf(PROPOSING_TOOLS),
+      input: nestedArguments,
+      restore_checked: z.boolean().optional(),
+    }),
     output: intentResult,
   },
   check_intent: {

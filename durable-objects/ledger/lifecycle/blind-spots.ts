@@ -1,4 +1,3 @@
-import { gt } from "drizzle-orm";
 import { DAY_MS, displayDay } from "../../../core/values/calendar.ts";
 import { Cached } from "../kernel/cache.ts";
 import type { Kernel } from "../kernel/services.ts";
@@ -17,12 +16,15 @@ export function noteBlindSpot({ db, cache }: Kernel, spot: BlindSpot): void {
   cachedSpots.forget(cache);
 }
 
+export function blindSpotsAfter({ db, cache }: Kernel, sinceMs: number): BlindSpot[] {
+  return cachedSpots.get(cache, () => db.select().from(blindSpots).all()).filter(({ untilMs }) => untilMs > sinceMs);
+}
+
 /** For money out, and debit orders. No provider knows of a file, so any payment by one may be a repeat. */
 export function blindSpotWarning(context: Kernel, amountCents: number, isByFile: boolean): string | undefined {
-  const sinceMs = context.clock() - WARNS_FOR_MS;
-  const spot = cachedSpots
-    .get(context.cache, () => context.db.select().from(blindSpots).where(gt(blindSpots.untilMs, sinceMs)).all())
-    .find(({ untilMs, amountsCents }) => untilMs > sinceMs && (isByFile || amountsCents.includes(amountCents)));
+  const spot = blindSpotsAfter(context, context.clock() - WARNS_FOR_MS).find(
+    ({ amountsCents }) => isByFile || amountsCents.includes(amountCents),
+  );
   if (!spot) return undefined;
   const gap = `Randgate was restored, and has no record of what was asked from ${displayDay(spot.fromMs)} to ${displayDay(spot.untilMs)}.`;
   return isByFile

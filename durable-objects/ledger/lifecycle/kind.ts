@@ -25,6 +25,8 @@ export interface ProposalInput {
   not_duplicate_of?: string;
   /** Set where the proposer's own rules have already judged whether it repeats anything. */
   isRepeatJudged?: true;
+  /** A person has found that it was not done in the time that a restore lost. No tool takes this. */
+  isRestoreChecked?: true;
   /** The earlier turns of the same repeat, which it is meant to be like. */
   followsIds?: string[];
   /** Set where it is made for an invoice. */

@@ -13,9 +13,11 @@ import {
   run,
   toStitch,
 } from "../debit-orders/support.ts";
+import { MEMBER_HEADINGS, memberRow } from "../../members.ts";
 import { upload } from "../invoices/support.ts";
-import { download } from "../paying/support.ts";
-import { approved, chain, newAgent } from "../support/actors.ts";
+import { download, inbox, until } from "../paying/support.ts";
+import { api, approved, chain, newAgent } from "../support/actors.ts";
+import { confirm, send } from "../support/imports.ts";
 import { sandboxOperator } from "../support/production.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
@@ -113,17 +115,71 @@ test.each(["alone", "with its mandate"])("a lower price that was forgotten %s ho
   expect(lines).toMatchObject([{ amount: "300.00", tracking: "3" }]);
 });
 
-test("a period that was collected after a backup has a warning, and the nonces that Stitch refuses", async () => {
-  const { agent } = await gym(2);
-  const { parts } = await backUp(await newRecoveryKey());
-  const first = await filed(run(agent));
-  await toStitch(first.text);
-  await moveHouse();
-  await restore(parts);
-  await levelAndUnfreeze();
-  const proposal = await run(agent, DUE);
-  expect(proposal.preview.warnings.join()).toContain("Randgate was restored");
-  const second = await filed(Promise.resolve(proposal));
-  await addResults((await toStitch(second.text)).reply);
-  expect([(await collected()).length, await outcomes(agent)]).toEqual([2, ["unknown", "unknown"]]);
+describe("a period that may have been collected after a backup", () => {
+  const COLLECT = "/sandbox/debit-orders/collect";
+  const AFTER_RESTORE = { code: "WRONG_STATE", message: expect.stringContaining("before the restore") };
+
+  /** Backs up, and gives what restores that. */
+  async function backedUp() {
+    const { parts } = await backUp(await newRecoveryKey());
+    return async () => {
+      await moveHouse();
+      await restore(parts);
+      await levelAndUnfreeze();
+    };
+  }
+
+  async function askAfterChecking() {
+    const form = { collection_date: DUE, idempotency_key: crypto.randomUUID(), restore_checked: "true" };
+    expect(await (await sandboxOperator()).post(COLLECT, form)).toMatchObject({ status: 303 });
+    return api("GET", `/intents/${(await inbox()).pending[0].intent_id}`);
+  }
+
+  test("waits for a person's word, and then has the nonces that Stitch refuses", async () => {
+    const { agent } = await gym(2);
+    const lose = await backedUp();
+    await toStitch((await filed(run(agent))).text);
+    await lose();
+    expect(await run(agent)).toMatchObject(AFTER_RESTORE);
+    expect(await run(agent, DUE, { restore_checked: true })).toMatchObject({ code: "INVALID_ARGUMENT" });
+    const form = { collection_date: DUE, idempotency_key: "form-collect-1" };
+    expect((await (await sandboxOperator()).post(COLLECT, form)).html).toMatch(
+      /before the restore.*name="restore_checked"/s,
+    );
+
+    const proposal = await askAfterChecking();
+    expect(proposal.preview.warnings.join()).toContain("Randgate was restored");
+    await addResults((await toStitch((await filed(Promise.resolve(proposal))).text)).reply);
+    expect([(await collected()).length, await outcomes(agent)]).toEqual([2, ["unknown", "unknown"]]);
+  });
+
+  test("is not collected again in the next month of its quarter, while monthly members are", async () => {
+    const agent = await newAgent({ toolsets: ["mandates"] });
+    const rows = [
+      [...MEMBER_HEADINGS, "Frequency"],
+      [...memberRow(1), "Monthly"],
+      [...memberRow(2), "Quarterly"],
+    ];
+    await send((await confirm(await upload("mandates", rows.join("\n")))).intent_id);
+    await authoriseAll();
+    const lose = await backedUp();
+    await toStitch((await filed(run(agent))).text);
+    await lose();
+    await until("2080-04-15");
+    await toStitch((await filed(run(agent, "2080-04-25"))).text);
+    expect((await collected()).toSorted()).toEqual(["GYM-1", "GYM-1", "GYM-2"]);
+  });
+
+  test("is not filed on a word that was given before the backup", async () => {
+    await gym(1);
+    await (
+      await backedUp()
+    )();
+    const proposal = await askAfterChecking();
+    await advance(MINUTE_MS);
+    await (
+      await backedUp()
+    )();
+    expect(await download(await approved(Promise.resolve(proposal)))).toMatchObject({ code: "WRONG_STATE" });
+  });
 });

@@ -45,13 +45,13 @@ function forAPerson(refusal: RefusalResult): RefusalResult {
 function send(
   c: RequestContext,
   operation: IntentKindName,
-  input: object,
+  { restore_checked, ...input }: Record<string, unknown>,
   reword: (refusal: RefusalResult) => RefusalResult,
 ): Promise<Response> {
   return change(
     c,
     "propose_intent",
-    { operation, input },
+    { operation, input, restore_checked: restore_checked === "true" },
     {
       done: ({ intent_id }) => goTo(c, requestPath(intent_id)),
       refused: (refusal) => showAgain(c, reword(refusal)),
@@ -98,10 +98,19 @@ const Repeat: FC<{ visit: Visit }> = ({ visit }) => {
   );
 };
 
+const RestoreChecked: FC = () => (
+  <>
+    {usePage().refusal?.field === "restore_checked" && (
+      <Choice type="checkbox" name="restore_checked" value="true" label="I have looked, and Stitch has not had these" />
+    )}
+  </>
+);
+
 export const ProposalForm: FC<PropsWithChildren<{ visit: Visit; path: string }>> = ({ visit, path, children }) => (
   <Form action={pathTo(visit, path)}>
     <OnlyOnce />
     <Repeat visit={visit} />
+    <RestoreChecked />
     {children}
   </Form>
 );

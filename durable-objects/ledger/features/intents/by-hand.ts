@@ -20,10 +20,11 @@ import { recordOf, rootOf } from "../../records/store.ts";
 export async function proposeByHand(
   context: Lifecycle,
   operator: Caller,
-  { operation, input }: ActionInput<"propose_intent">,
+  { operation, input, restore_checked }: ActionInput<"propose_intent">,
 ): Promise<IntentResult | Refusal> {
   const parsed = parseArguments(CATALOG[operation].input, input);
-  return parsed instanceof Refusal ? parsed : propose(context, operator, operation, parsed);
+  if (parsed instanceof Refusal) return parsed;
+  return propose(context, operator, operation, restore_checked ? { ...parsed, isRestoreChecked: true } : parsed);
 }
 
 /** It only reads the rail. What is unknown may also be resent, so that is left to the alarm. */

@@ -12,6 +12,7 @@ import {
 } from "../../../../../core/vocabulary/mandate.ts";
 import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
 import { readPolicy } from "../../../kernel/policy.ts";
+import { blindSpotsAfter } from "../../../lifecycle/blind-spots.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
 import { collections } from "../schema.ts";
 import type { Mandate } from "../store.ts";
@@ -29,6 +30,12 @@ import {
 
 // Two unpaids in a row end an ordinary debit order, and DebiCheck's own rule is not published.
 const MOST_TRIES_AT_THE_BANK = 2;
+
+// Once its file has gone, Randgate cannot take a line back if the customer leaves.
+export const MOST_DAYS_AHEAD = 35;
+
+export const MAY_BE_FORGOTTEN =
+  "may have been collected for this period before the restore. If Stitch's REPLY and OUTPUT files do not have it, a person can say so on the form under Debit orders";
 
 export function earliestCollection({ clock }: Lifecycle): string {
   return addDays(sastDay(clock()), COLLECTION_NOTICE_DAYS);
@@ -88,13 +95,32 @@ export function retryCents(mandate: Mandate, { terms: { amountCents, dueDate } }
   return amountCents <= toCents(mostZar(mandate, dueDate)) ? amountCents : usualCents(mandate, dueDate);
 }
 
+/** Whether a file that a restore has lost could have had its period. In another month of a quarter, it had another nonce. */
+export function mayBeForgotten(
+  context: Lifecycle,
+  { intent, terms }: Mandate,
+  { date, dueDate, checkedAtMs = 0 }: CollectionTerms,
+): boolean {
+  return blindSpotsAfter(context, Math.max(checkedAtMs, intent.createdAtMs)).some(({ fromMs, untilMs }) => {
+    const [first, last] = [
+      addDays(sastDay(fromMs), COLLECTION_NOTICE_DAYS),
+      addDays(sastDay(untilMs), MOST_DAYS_AHEAD),
+    ];
+    if (date !== dueDate && dueDate <= last) return true;
+    for (let day = last; day >= first && aPeriodAfter(terms.frequency, day) > dueDate; day = addDays(day, -1))
+      if (shareAPeriod(terms.frequency, day, dueDate) && isCollectionDay(terms, day)) return true;
+    return false;
+  });
+}
+
 /** Completes "The mandate …". `ownSeq` is the collection itself, once it has been proposed. */
 export function whyNotCollect(
   context: Lifecycle,
   mandate: Mandate,
-  { date, dueDate, amountCents, trackingDays }: CollectionTerms,
+  asked: CollectionTerms,
   ownSeq?: number,
 ): string | undefined {
+  const { date, dueDate, amountCents, trackingDays } = asked;
   const { record, terms } = mandate;
   if (record.status !== "granted") return STANDS[record.status as MandateStatus];
   const tries = triesFor(context, mandate, dueDate).filter(({ intentSeq }) => intentSeq !== ownSeq);
@@ -109,7 +135,7 @@ export function whyNotCollect(
   const most = mostZar(mandate, dueDate);
   if (amountCents > toCents(most)) return `allows at most ${displayAmount(most)}`;
   if (trackingDays > 0 && !terms.tracking) return "no longer allows tracking";
-  return whyNotAgain(context, tries, date);
+  return whyNotAgain(context, tries, date) ?? (mayBeForgotten(context, mandate, asked) ? MAY_BE_FORGOTTEN : undefined);
 }
 
 /** The days on which one that failed could be tried again, as things stand. */
@@ -125,6 +151,7 @@ export function retryDays(
     date: from,
     amountCents: retryCents(mandate, failed),
     trackingDays: 0,
+    checkedAtMs: Infinity,
   };
   return hasSurelyFailed(failed) && !whyNotCollect(context, mandate, terms)
     ? { from, to: addDays(aPeriodAfter(mandate.terms.frequency, dueDate), -1) }

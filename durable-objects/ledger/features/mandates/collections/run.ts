@@ -11,7 +11,7 @@ import { Refusal, refusalOfRows } from "../../../../../core/vocabulary/refusal.t
 import { railDigest } from "../../../kernel/rails.ts";
 import type { Assessed } from "../../../lifecycle/assess.ts";
 import { blindSpotWarning } from "../../../lifecycle/blind-spots.ts";
-import type { GroupKind, Route } from "../../../lifecycle/kind.ts";
+import type { GroupKind, ProposalInput, Route } from "../../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
 import { selectIntent } from "../../../lifecycle/store.ts";
 import { assessLine, outlineOf } from "../groups.ts";
@@ -20,6 +20,9 @@ import { COLLECTED_BY_FILE, nextStepOf } from "./collect.ts";
 import { writeFile } from "./file.ts";
 import {
   earliestCollection,
+  MAY_BE_FORGOTTEN,
+  mayBeForgotten,
+  MOST_DAYS_AHEAD,
   recentCollections,
   refuseIfOverMonth,
   retryCents,
@@ -28,10 +31,9 @@ import {
 } from "./rules.ts";
 import { type Collection, collectionsOfRun, type CollectionTerms, hasSurelyFailed } from "./store.ts";
 
-// Once its file has gone, Randgate cannot take a line back if the customer leaves.
-const MOST_DAYS_AHEAD = 35;
+type Input = InputOf<"create_collection_run"> & Pick<ProposalInput, "isRestoreChecked">;
 
-type Input = InputOf<"create_collection_run">;
+const ON_A_PERSONS_WORD = "Only a person's word says that its period was not collected before the restore.";
 
 /** A mandate that the run is asked to take. */
 interface Candidate {
@@ -80,9 +82,10 @@ function candidatesOf(context: Lifecycle, { collection_date: date, lines, retry_
 }
 
 function termsOf(
+  { clock }: Lifecycle,
   mandate: Mandate,
   { failed, amount_zar }: Candidate,
-  input: Pick<Input, "collection_date" | "tracking_days">,
+  input: Pick<Input, "collection_date" | "tracking_days" | "isRestoreChecked">,
 ): CollectionTerms {
   const dueDate = failed?.terms.dueDate ?? input.collection_date;
   const ownCents = failed ? retryCents(mandate, failed) : usualCents(mandate, dueDate);
@@ -92,6 +95,7 @@ function termsOf(
     date: input.collection_date,
     dueDate,
     trackingDays: mandate.terms.tracking ? input.tracking_days : 0,
+    checkedAtMs: input.isRestoreChecked ? clock() : failed?.terms.checkedAtMs,
   };
 }
 
@@ -112,7 +116,7 @@ function sort(
   const leftOut = candidates.flatMap((candidate, index) => {
     const [{ mandate }, row] = [candidate, index + 1];
     if (!mandate) return { row, why: "is not one that Randgate has" };
-    const terms = termsOf(mandate, candidate, input);
+    const terms = termsOf(context, mandate, candidate, input);
     const why = whyNot(mandate, terms);
     if (why) return { row, name: mandate.intent.preview.reference, amount_zar: toRands(terms.amountCents), why };
     taken.set(terms.mandateId, { row, mandate, terms });
@@ -121,11 +125,13 @@ function sort(
   return { taken: [...taken.values()], leftOut };
 }
 
-function nothingToCollect({ retry_of }: Input, [first, ...others]: LeftOutRow[]): Refusal {
+function nothingToCollect({ retry_of }: Input, leftOut: LeftOutRow[]): Refusal {
+  const forgotten = leftOut.find(({ why }) => why === MAY_BE_FORGOTTEN);
+  const [first, others] = [forgotten ?? leftOut[0], leftOut.length - 1];
   const none = retry_of ? "Nothing in that run has surely failed." : "No granted mandate is due on that day.";
-  const more = others.length > 0 ? ` Nor can the other ${others.length} be taken.` : "";
+  const more = others > 0 ? ` Nor can the other ${others} be taken.` : "";
   const message = first ? `There is nothing to collect. The mandate ${first.name} ${first.why}.${more}` : none;
-  return new Refusal("WRONG_STATE", message, { field: "collection_date" });
+  return new Refusal("WRONG_STATE", message, { field: forgotten ? "restore_checked" : "collection_date" });
 }
 
 function assessCollection(context: Lifecycle, connection: Route, { mandate, ...line }: Taken): Assessed {
@@ -133,7 +139,10 @@ function assessCollection(context: Lifecycle, connection: Route, { mandate, ...l
   if (assessed instanceof Refusal) throw new Error(`A collection that the rules allowed was refused: ${assessed.code}`);
   const isAbove = line.terms.amountCents > usualCents(mandate, line.terms.dueDate);
   // The usual warnings of a repeat are about payees.
-  assessed.row.preview.warnings = isAbove ? ["This is more than the usual instalment."] : [];
+  assessed.row.preview.warnings = [
+    ...(isAbove ? ["This is more than the usual instalment."] : []),
+    ...(mayBeForgotten(context, mandate, { ...line.terms, checkedAtMs: 0 }) ? [ON_A_PERSONS_WORD] : []),
+  ];
   assessed.row.preview.possible_duplicates = undefined;
   return assessed;
 }
@@ -151,7 +160,12 @@ export function dueDaysUntil(context: Lifecycle, lastDay: string): ActionOutput<
   for (let date = earliestCollection(context); date <= lastDay; date = addDays(date, 1)) {
     const due = mandates.flatMap((mandate) => {
       if (!isCollectionDay(mandate.terms, date)) return [];
-      const terms = termsOf(mandate, { mandate }, { collection_date: date, tracking_days: 0 });
+      const terms = termsOf(
+        context,
+        mandate,
+        { mandate },
+        { collection_date: date, tracking_days: 0, isRestoreChecked: true },
+      );
       return whyNotCollect(context, mandate, terms) ? [] : terms;
     });
     if (due.length > 0) items.push({ date, count: due.length, amount_zar: toRands(sumCents(due)) });

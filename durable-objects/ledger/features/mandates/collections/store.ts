@@ -12,6 +12,8 @@ export interface CollectionTerms {
   /** The mandate's own day. Only a retry has a later `date`. */
   dueDate: string;
   trackingDays: number;
+  /** When a person said that no restore before then had lost a collection of its period. */
+  checkedAtMs?: number;
 }
 
 export interface Collection extends CollectionRow {
