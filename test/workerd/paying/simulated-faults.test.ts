@@ -86,6 +86,55 @@ test("one debit with the total of two files pays neither, until a person says wh
   expect([await outcomes(), await whys()]).toEqual([["on_its_way", "paid"], ["debit_missing"]]);
 });
 
+describe("a debit that names nothing, and has the total of a file", () => {
+  const withdraw = async (id: string) => {
+    const intent_ids = (await openLines(id)).map(({ intent_id }: any) => intent_id);
+    await api("POST", "/payouts/withdraw", { intent_ids });
+  };
+
+  test.each<[string, string[], (id: string) => Promise<unknown>]>([
+    ["was withdrawn", ["100", "200"], withdraw],
+    ["is paid already", ["100", "200"], () => statement([13, "-300.00", "BULK"]).then(() => until("2080-03-14"))],
+    ["went in part", ["300", "77"], async () => {}],
+    ["went late", ["100", "200"], () => until("2080-03-25")],
+  ])("does not pay it, if it could be of another that %s", async (_, amounts, meanwhile) => {
+    const { agent, file } = await withFiles();
+    await meanwhile((await file(...amounts)).id);
+    const { id } = await file("120", "180");
+    await statement([new Date().getUTCDate(), "-300.00", "PAYMENTS"]);
+    expect((await agent.get(id)).outcome).toBe("on_its_way");
+    expect((await inbox()).notices.find(({ intent }: any) => intent.intent_id === id).reasons).toMatchObject([
+      { why: "debit_missing", detail: expect.stringContaining("R300.00") },
+    ]);
+    const [{ intent_id, debits }] = await openLines(id);
+    await api("POST", `/bank-lines/${debits[0].line_id}/payout`, { intent_id });
+    expect((await agent.get(id)).outcome).toBe("paid");
+  });
+
+  test("pays it if no lines of another add up to that, or if it has a line's reference", async () => {
+    const { agent, file } = await withFiles();
+    await file("250", "400");
+    const [first, second] = [await file("120", "180"), await file("150", "500")];
+    await statement([13, "-300.00", "PAYMENTS"], [13, "-650.00", `BULK ${second.codes[0]}`]);
+    expect([(await agent.get(first.id)).outcome, (await agent.get(second.id)).outcome]).toEqual(["paid", "paid"]);
+  });
+
+  test("is still told once another debit has paid that file", async () => {
+    const { file } = await withFiles();
+    await statement([13, "-300.00", (await file("100", "200")).codes[0]]);
+    const { codes } = await file("120", "180");
+    await statement([14, "-300.00", "PAYMENTS"], [15, "-300.00", codes[0]]);
+    expect(await whys()).toEqual(["debit_odd"]);
+  });
+
+  test("is told if each file that it fits is paid", async () => {
+    const { file } = await withFiles();
+    const [first, second] = [await file("100", "200"), await file("120", "180")];
+    await statement([13, "-300.00", first.codes[0]], [13, "-300.00", second.codes[0]], [14, "-300.00", "PAYMENTS"]);
+    expect(await whys()).toEqual(["debit_odd", "debit_odd"]);
+  });
+});
+
 test("a date that a repeat missed stays in the inbox when the next is asked for", async () => {
   const { agent, karoo } = await withPayees();
   const { intent_id } = await agent.carryOut(agent.payout(karoo, "100", "RENT"));

@@ -43,7 +43,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   debit_missing: "No bank statement has shown this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
-  debit_odd: "The bank statement names this, but does not agree with it. Check at your bank what was paid.",
+  debit_odd:
+    "The bank statement has a line that may be this, and does not agree with it. Check at your bank what was paid.",
   declined: "The customer or their bank declined it.",
   stopped: "The customer or their bank has stopped this debit order, so nothing more is collected on it.",
   unanswered: "The customer did not answer in time. To ask again, use a new contract number.",

@@ -81,7 +81,9 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   if (intentId === undefined || !isNews) return;
   if (type === "intent_executed") removeMadeGood(context, intentId);
   const [why, standing] = [reasonIn(context, entry), allNotices(context).get(intentId)];
-  if (why === standing?.why || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
+  // A debit that could be the missing one is news.
+  const hasLead = why === "debit_missing" && entry.detail !== undefined;
+  if ((why === standing?.why && !hasLead) || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
   if ((why === "debit_missing" || why === "file_unstopped") && standing?.why === "debit_differs") return;
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;

@@ -22,7 +22,7 @@ import { type Filed, filedUnder, filesDated, isOpen, linesIn, outline } from "./
 // A statement's line that shows payouts is counted as those, each with its payee, and not by itself.
 
 // How long after its file's day a person may still say that a line is a payout.
-const MATCHED_WITHIN_DAYS = 60;
+export const MATCHED_WITHIN_DAYS = 60;
 const EARLY_BY_DAYS = 4;
 
 /** A debit pays them, and a credit is their return. */
@@ -58,7 +58,9 @@ export function showPayouts(context: Lifecycle, line: MovementRow, payouts: File
   storeMovement(context, { ...line, type: "transfer", line: facts });
 }
 
-export type Query = "debit_doubled" | "debit_differs" | "second_debit_returned";
+export type Query = "debit_doubled" | "debit_differs" | "debit_missing" | "second_debit_returned";
+
+export const OF_EITHER = ", which could be of this payment file or of another";
 
 /** Tells a person of a line that names these payouts, and cannot be counted as them. */
 export function queryLine(
@@ -66,8 +68,9 @@ export function queryLine(
   type: Query,
   { id, amountCents, atMs }: MovementRow,
   payouts: Filed[],
+  doubt = "",
 ): void {
-  const detail = `The statement has ${displayRands(Math.abs(amountCents))} on ${displayDay(atMs)}.`;
+  const detail = `The statement has ${displayRands(Math.abs(amountCents))} on ${displayDay(atMs)}${doubt}.`;
   for (const { intent } of payouts) {
     const about = { intent_id: intent.id, line_id: id, amount_zar: toRands(intent.amountCents) };
     appendEntry(context, { type, actor: "rail:bank", ...about, detail });

@@ -7,23 +7,53 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { canShow, type Query, queryLine, showDebit, showPayouts, straysNear } from "./debits.ts";
-import { noteDouble, openDoubles } from "./doubles.ts";
+import {
+  canShow,
+  MATCHED_WITHIN_DAYS,
+  OF_EITHER,
+  type Query,
+  queryLine,
+  showDebit,
+  showPayouts,
+  straysNear,
+} from "./debits.ts";
+import { noteDouble, openDoubles, queryEarlierLeads } from "./doubles.ts";
 import { checkFilesBefore } from "./missing.ts";
-import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
+import { type Filed, filedUnder, filesDated, isOpen, linesIn } from "./store.ts";
 
 // Which of a statement's lines are payouts by file: each by its own reference, or a whole file by its total.
 
 // A file may be imported some days late.
 const DEBITED_WITHIN_DAYS = 10;
 
+// Lines that make more sums than this could make almost any.
+const MOST_SUMS_TRIED = 4096;
+
 interface Whole {
+  id: string;
   day: string;
   payouts: Filed[];
 }
 
 function nameOf({ intent }: Filed): string {
   return intent.preview.payee?.name ?? "";
+}
+
+/** Whether the bank could have debited this much for some or all of them. */
+function couldAddUpTo(payouts: Filed[], cents: number): boolean {
+  if (sumCents(payouts.map(({ intent }) => intent)) < cents) return false;
+  let sums = new Set([0]);
+  for (const { intent } of payouts) {
+    sums = new Set([...sums].flatMap((sum) => [sum, sum + intent.amountCents]).filter((sum) => sum <= cents));
+    if (sums.has(cents) || sums.size > MOST_SUMS_TRIED) return true;
+  }
+  return false;
+}
+
+function isMentionedIn({ description }: Line, { intent: { preview } }: Filed): boolean {
+  return [preview.payee?.name ?? "", preview.reference].some((text) =>
+    mentionsIn(description).includes(referenceKey(text)),
+  );
 }
 
 /** Judges lines in turn, the oldest first, each against what those before it have shown. */
@@ -37,7 +67,7 @@ class Debits {
   constructor(
     private readonly context: Lifecycle,
     private readonly span: { first: string; last: string },
-    files: Whole[],
+    private readonly files: Whole[],
   ) {
     // The bank may have been given the file before some of its lines were withdrawn, or after.
     const wholes = files.flatMap((file) => {
@@ -52,9 +82,9 @@ class Debits {
     const isItsSum = payout?.record.amountCents === Math.abs(line.amountCents);
     if (payout && isItsSum) return this.#showsOrDoubles(line, [payout]);
     // One debit for a whole file may bear the reference of its first line.
-    const [whole, ...rivals] = line.amountCents < 0 ? this.#wholesFor(line, payout) : [];
-    if (rivals.length > 0)
-      return { words: `Has the total of ${rivals.length + 1} payment files. Say afterwards which it is.`, apply() {} };
+    const wholes = line.amountCents < 0 ? this.#wholesFor(line, payout) : [];
+    const [whole] = wholes;
+    if (whole && !payout && this.#couldBeAnother(line, whole)) return this.#ask(wholes);
     if (whole) return this.#showsOrDoubles(line, whole.payouts);
     return (
       payout && this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
@@ -76,21 +106,42 @@ class Debits {
   /** One payout's amount alone says too little, so the line must also have its payee or reference. */
   #wholesFor(line: Line, named: Filed | undefined): Whole[] {
     const day = sastDay(line.atMs);
-    const isMentioned = ({ intent: { preview } }: Filed): boolean =>
-      [preview.payee?.name ?? "", preview.reference].some((text) =>
-        mentionsIn(line.description).includes(referenceKey(text)),
-      );
-    const possible = (this.#byTotal.get(-line.amountCents) ?? []).filter(
+    return (this.#byTotal.get(-line.amountCents) ?? []).filter(
       ({ payouts, ...file }) =>
         day >= file.day &&
         day <= addDays(file.day, DEBITED_WITHIN_DAYS) &&
         (!named || payouts.some(({ record }) => record.id === named.record.id)) &&
-        (payouts.length > 1 || payouts.some(isMentioned)),
+        (payouts.length > 1 || payouts.some((payout) => isMentionedIn(line, payout))),
     );
-    const open = possible.filter(({ payouts }) => payouts.every((payout) => this.#canShow(line, payout)));
-    // A withdrawn file has usually been made again, and it is the new one that was paid.
-    const kept = open.filter(({ payouts }) => payouts.every(({ record }) => record.status !== "cancelled"));
-    return [kept, open].find(({ length }) => length > 0) ?? possible.slice(-1);
+  }
+
+  /** Any file can be imported late, in part, a second time, or after it was withdrawn. */
+  #couldBeAnother(line: Line, whole: Whole): boolean {
+    const day = sastDay(line.atMs);
+    return this.files.some(
+      ({ id, payouts, ...file }) =>
+        id !== whole.id &&
+        day >= file.day &&
+        day <= addDays(file.day, MATCHED_WITHIN_DAYS) &&
+        (whole.payouts.length > 1 || payouts.some((payout) => isMentionedIn(line, payout))) &&
+        couldAddUpTo(payouts, -line.amountCents),
+    );
+  }
+
+  /** Of the payouts that wait for a debit or, if none does, of those that it would pay again. */
+  #ask(wholes: Whole[]): Explanation {
+    return {
+      words: "Could be of more than one payment file. Say afterwards which it is.",
+      apply: (row) => {
+        const { context } = this;
+        const fitting = wholes.flatMap(({ payouts }) =>
+          payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []),
+        );
+        const open = fitting.filter(isOpen);
+        if (open.length > 0) queryLine(context, "debit_missing", row, open, OF_EITHER);
+        else queryLine(context, "debit_differs", row, fitting, OF_EITHER);
+      },
+    };
   }
 
   #showsOrDoubles(line: Line, payouts: Filed[]): Explanation {
@@ -125,7 +176,10 @@ class Debits {
         if (!current.every(({ record }) => canShow(row.amountCents, record)))
           queryLine(context, "debit_differs", row, current);
         else if (isReturn) showPayouts(context, row, current);
-        else showDebit(context, row, current, (this.#strays ??= straysNear(context, span.first, span.last)));
+        else {
+          showDebit(context, row, current, (this.#strays ??= straysNear(context, span.first, span.last)));
+          for (const payout of current) queryEarlierLeads(context, payout);
+        }
       },
     };
   }
@@ -138,11 +192,11 @@ class Debits {
 
 export const payoutsOnStatements: Explainer = {
   judge(context, { first, last, isMainAccount }) {
-    const files = isMainAccount ? filesDated(context, addDays(first, -DEBITED_WITHIN_DAYS), last) : [];
+    const files = isMainAccount ? filesDated(context, addDays(first, -MATCHED_WITHIN_DAYS), last) : [];
     const debits = new Debits(
       context,
       { first, last },
-      files.map((file) => ({ day: file.day, payouts: linesIn(context, file) })),
+      files.map((file) => ({ ...file, payouts: linesIn(context, file) })),
     );
     return (line) => debits.explain(line);
   },
