@@ -29,6 +29,8 @@ const bankLine = movement.extend({
   unmatched_zar: plain,
   matched: z.array(invoice),
   suggestions: z.array(z.object({ invoice, why: z.enum(["number", "customer", "amount", "reversal"]) })),
+  /** It may be debit orders that are counted already, or other money. Marking it says which. */
+  may_be_debit_orders: z.boolean().optional(),
 });
 
 export const bankActions = {
@@ -56,7 +58,7 @@ export const bankActions = {
   },
   list_suggestions: {
     route: "GET /bank-lines/suggested",
-    description: "The oldest credits that may pay an invoice, and wait for a person to say.",
+    description: "The oldest credits that may pay an invoice or be debit orders, and wait for a person to say.",
     authority: "look",
     input: nothing,
     output: z.object({ items: z.array(bankLine), count: z.number() }),

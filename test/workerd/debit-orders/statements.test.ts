@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { statement, until } from "../paying/support.ts";
+import { inbox, statement, until } from "../paying/support.ts";
 import { api } from "../support/actors.ts";
+import { sandboxOperator } from "../support/production.ts";
 import { useFreshWorld } from "../support/world.ts";
 import { addResults, filed, gym, output, run } from "./support.ts";
 
@@ -36,9 +37,9 @@ describe.each(["results", "statement"])("with the %s added first", (first) => {
       "a settlement that names Stitch counts once",
       [
         [26, "880.00", "STITCH SETTLEMENT"],
-        [26, "77.00", "CASH"],
+        [26, "850.00", "CASH"],
       ],
-      "977.00",
+      "1750.00",
     ],
     [
       "one with its reference counts once",
@@ -76,7 +77,29 @@ describe.each(["results", "statement"])("with the %s added first", (first) => {
   ])("%s", async (_, rows, moneyIn) => {
     const { paid, books } = await collectedTwo();
     await add([paid], rows);
-    expect(await books()).toEqual([moneyIn, "0.00"]);
+    expect([await books(), (await inbox()).suggestion_count]).toEqual([[moneyIn, "0.00"], 0]);
+  });
+
+  test("a net settlement with no reference, and a member's EFT, are both asked about", async () => {
+    const { paid, books } = await collectedTwo();
+    await add(
+      [paid],
+      [
+        [26, "450.00", "EFT GYM-1"],
+        [27, "880.00", "DEPOSIT"],
+        [27, "77.00", "CASH"],
+      ],
+    );
+    const { items } = await api("GET", "/bank-lines/suggested");
+    expect(items).toMatchObject([
+      { amount_zar: "450.00", may_be_debit_orders: true },
+      { amount_zar: "880.00", may_be_debit_orders: true },
+    ]);
+    expect((await (await sandboxOperator()).request("/sandbox/bank")).text).toContain("It is other money");
+    await api("POST", `/bank-lines/${items[0].source_id}/mark`, { as: "ordinary" });
+    await api("POST", `/bank-lines/${items[1].source_id}/mark`, { as: "transfer" });
+    await statement([29, "450.00", "EFT GYM-2"]);
+    expect([await books(), (await inbox()).suggestion_count]).toEqual([["1877.00", "0.00"], 0]);
   });
 
   test.each(["UNPAID GYM-1", "STITCH"])(
@@ -123,4 +146,14 @@ test("results that are added again do not undo what the owner has marked", async
   });
   await addResults(paid);
   expect(await books()).toEqual(["1800.00", "0.00"]);
+});
+
+test("a collection can still be settled once the member's own EFT has been told from it", async () => {
+  const { paid, books } = await collectedTwo();
+  await addResults(paid);
+  await statement([26, "450.00", "EFT GYM-1"]);
+  const { items } = await api("GET", "/bank-lines/suggested");
+  await api("POST", `/bank-lines/${items[0].source_id}/mark`, { as: "ordinary" });
+  await statement([27, "450.00", "GYM-1"], [27, "450.00", "GYM-2"]);
+  expect([await books(), (await inbox()).suggestion_count]).toEqual([["1350.00", "0.00"], 0]);
 });

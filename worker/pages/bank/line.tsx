@@ -99,6 +99,24 @@ export const NoneOfThem: FC<Props> = ({ visit, line }) => (
   </Action>
 );
 
+export const DebitOrdersOrNot: FC<Props> = ({ visit, line }) => {
+  const path = pathTo(visit, `${bankLinePath(line.source_id)}/mark`);
+  return (
+    <>
+      <p>
+        Is this Stitch paying over debit orders, which are counted already? Or is it other money, such as a member's own
+        EFT? Until you say, it is {line.type === "transfer" && "not "}counted as money in.
+      </p>
+      {may(visit, "act") && (
+        <div class="actions choices">
+          <Action path={`${path}/transfer`}>It is from Stitch</Action>
+          <Action path={`${path}/ordinary`}>It is other money</Action>
+        </div>
+      )}
+    </>
+  );
+};
+
 const OwnMoney: FC<Props> = ({ visit, line }) => {
   const [words, as, button] =
     line.type === "transfer"

@@ -9,7 +9,7 @@ import { MainAction } from "../parts/buttons.tsx";
 import { bankLinePath } from "../parts/invoice-rows.tsx";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo } from "../parts/visit.ts";
-import { NoneOfThem, SECTION, Suggestions } from "./line.tsx";
+import { DebitOrdersOrNot, NoneOfThem, SECTION, Suggestions } from "./line.tsx";
 
 type Account = ActionOutput<"get_business">["accounts"][number];
 
@@ -44,7 +44,7 @@ export async function showStatements(c: RequestContext): Promise<Response> {
       <h1>Bank statements</h1>
       <UnfinishedUploads visit={view} drafts={drafts} />
       {waiting.count === 0 && <p class="card empty">No line is waiting for you.</p>}
-      {waiting.count > 0 && <h2>Are these about an invoice? ({waiting.count})</h2>}
+      {waiting.count > 0 && <h2>What are these? ({waiting.count})</h2>}
       {waiting.items.map((line) => (
         <section class="card">
           <strong class="amount">{displayAmount(line.amount_zar)}</strong> on {displayDate(line.date)}
@@ -53,12 +53,16 @@ export async function showStatements(c: RequestContext): Promise<Response> {
             The statement says: <q>{line.reference}</q>
           </small>
           <Suggestions visit={view} line={line} />
-          <div class="actions choices">
-            <a class="button small" href={pathTo(view, bankLinePath(line.source_id))}>
-              Another invoice
-            </a>
-            {may(view, "act") && <NoneOfThem visit={view} line={line} />}
-          </div>
+          {line.may_be_debit_orders ? (
+            <DebitOrdersOrNot visit={view} line={line} />
+          ) : (
+            <div class="actions choices">
+              <a class="button small" href={pathTo(view, bankLinePath(line.source_id))}>
+                Another invoice
+              </a>
+              {may(view, "act") && <NoneOfThem visit={view} line={line} />}
+            </div>
+          )}
         </section>
       ))}
       {waiting.count > waiting.items.length && (

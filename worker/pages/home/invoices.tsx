@@ -17,7 +17,7 @@ export const InvoiceNeeds: FC<{ visit: Visit; suggestionCount: number; overpaid:
       <ul class="card rows">
         <CardLink
           href={pathTo(visit, "/bank")}
-          title={`${counted(suggestionCount, "line")} of your bank statement may be for an invoice`}
+          title={`${counted(suggestionCount, "line")} of your bank statement may be for an invoice or a debit order`}
         >
           <small>Say which, so that nobody is chased for what they have paid.</small>
         </CardLink>

@@ -11,6 +11,7 @@ import { getMonth, type MonthGaps } from "./month.ts";
 import { refreshBooks, SWEEP, sweepInBackground } from "./sweep.ts";
 import { summarise } from "./totals.ts";
 
+export type { LineFacts } from "./schema.ts";
 export { bookingsLeft, countBookings, tooMuchForOneDay } from "./allowance.ts";
 export { book, unbook } from "./booking.ts";
 export { eraseParty, partyName, partyNamed, setSealedParty } from "./parties.ts";

@@ -9,6 +9,8 @@ export interface LineFacts {
   balanceCents?: number;
   /** The rail's movement that is the same money. */
   twinId?: string;
+  /** It may be collections arriving, or other money. */
+  mayBeCollections?: true;
   /** A person has said whether it is their own money, so nothing else does. */
   isMarked?: true;
   /** The payouts by file that it shows, which are counted in its place. */

@@ -15,6 +15,9 @@ export const COLLECTIONS_SETTLE_WITHIN_MS = SETTLES_WITHIN_MS + MAX_TRACKING_DAY
 // A shorter reference would be found in any text.
 export const LEAST_REFERENCE_LENGTH = 3;
 
+// What is left of a day's collections if the rail keeps its fees back.
+const LEAST_NET_PERCENT = 80;
+
 export type BankLine = Pick<Line, "index" | "atMs" | "amountCents" | "description">;
 
 interface Day {
@@ -22,14 +25,26 @@ interface Day {
   id: string;
   atMs: number;
   count: number;
+  /** How many lines have been taken for one of them alone. */
+  aloneCount: number;
   /** What no line has shown yet. */
   unseenCents: number;
+  /** The same, if no line was one of them alone. */
+  togetherCents: number;
   /** When the first of the new lines that could settle it together arrived. */
   settledAtMs?: number;
 }
 
 function idOfDay({ atMs }: { atMs: number }): string {
   return `collections ${sastDay(atMs)}`;
+}
+
+function isOpenTo(atMs: number, day: Day): boolean {
+  return atMs <= day.atMs + COLLECTIONS_SETTLE_WITHIN_MS && sastDay(atMs) >= sastDay(day.atMs);
+}
+
+function arrivesOneByOne({ aloneCount, count }: Day): boolean {
+  return aloneCount > Math.max(1, count / 2);
 }
 
 export class CollectedDays {
@@ -45,15 +60,26 @@ export class CollectedDays {
     const dayByTwin = new Map<string | undefined, Day>();
     for (const row of collected) {
       const id = idOfDay(row);
-      const day = this.#days.get(id) ?? { id, atMs: row.atMs, count: 0, unseenCents: 0 };
+      const day = this.#days.get(id) ?? {
+        id,
+        atMs: row.atMs,
+        count: 0,
+        aloneCount: 0,
+        unseenCents: 0,
+        togetherCents: 0,
+      };
       day.count += 1;
       day.unseenCents += row.amountCents;
+      day.togetherCents += row.amountCents;
       this.#days.set(id, day);
       dayByTwin.set(id, day).set(row.id, day);
     }
     for (const { type, line, amountCents } of booked) {
       const day = dayByTwin.get(line?.twinId);
-      if (day && type === "transfer") day.unseenCents -= amountCents;
+      if (!day || type !== "transfer") continue;
+      day.unseenCents -= amountCents;
+      if (line?.twinId === day.id) day.togetherCents -= amountCents;
+      else day.aloneCount += 1;
     }
     const byReference = Map.groupBy(collected, ({ externalReference }) => referenceKey(externalReference ?? ""));
     this.#referenced = [...byReference].flatMap(([key, rows]) => {
@@ -68,22 +94,22 @@ export class CollectedDays {
 
   #settledBy({ atMs, amountCents, description }: BankLine): Day | undefined {
     if (amountCents <= 0) return undefined;
-    const isOpen = (day: Day): boolean =>
-      atMs <= day.atMs + COLLECTIONS_SETTLE_WITHIN_MS && sastDay(atMs) >= sastDay(day.atMs);
     const mentions = this.#referenced.length > 0 ? mentionsIn(description) : [];
     return (
       this.#referenced.find(
-        ({ key, day, totalCents }) => amountCents <= totalCents && mentions.includes(key) && isOpen(day),
+        ({ key, day, totalCents }) => amountCents <= totalCents && mentions.includes(key) && isOpenTo(atMs, day),
       )?.day ??
       // One member's instalment is too common a sum.
-      [...this.#days.values()].find((day) => day.count > 1 && amountCents === day.unseenCents && isOpen(day))
+      [...this.#days.values()].find((day) => day.count > 1 && amountCents === day.unseenCents && isOpenTo(atMs, day))
     );
   }
 
   /** Takes a line for several collections, if it has their settlement reference or is all that a day still lacks. */
   claimTogether(line: BankLine): Pick<Day, "id" | "atMs"> | undefined {
     const day = this.#settledBy(line);
-    if (day) day.unseenCents -= line.amountCents;
+    if (!day) return undefined;
+    day.unseenCents -= line.amountCents;
+    day.togetherCents -= line.amountCents;
     return day;
   }
 
@@ -92,6 +118,24 @@ export class CollectedDays {
     const day = this.#days.get(idOfDay(collection));
     if (!day || day.unseenCents < collection.amountCents || atMs >= (day.settledAtMs ?? Infinity)) return false;
     day.unseenCents -= collection.amountCents;
+    day.aloneCount += 1;
     return true;
+  }
+
+  /** A member's own EFT reads just as their collection would, unless most of its day has come that way. Ask once all are claimed. */
+  isSurelyAlone(collection: MovementRow): boolean {
+    const day = this.#days.get(idOfDay(collection));
+    return day !== undefined && arrivesOneByOne(day);
+  }
+
+  /** The id of a day that this line could be, less fees. What was doubtfully claimed alone may be in it too. */
+  netOf({ atMs, amountCents }: Pick<BankLine, "atMs" | "amountCents">): string | undefined {
+    return [...this.#days.values()].find(
+      (day) =>
+        amountCents <= day.togetherCents &&
+        amountCents * 100 >= day.togetherCents * LEAST_NET_PERCENT &&
+        !arrivesOneByOne(day) &&
+        isOpenTo(atMs, day),
+    )?.id;
   }
 }

@@ -30,7 +30,7 @@ import { type Match, Matcher } from "./matching.ts";
 import { compareWithBooked, type Line } from "./new-lines.ts";
 import type { Candidate } from "./schema.ts";
 import { SETTLES_WITHIN_MS } from "./collected-days.ts";
-import { IN_USE_WITHIN_MS, isTakenBack, type Transfer, transferJudge } from "./transfers.ts";
+import { type Doubt, IN_USE_WITHIN_MS, isTakenBack, type Transfer, transferJudge } from "./transfers.ts";
 
 type Reviewed = Review<StatementRow>;
 
@@ -38,6 +38,7 @@ type Reviewed = Review<StatementRow>;
 interface Planned extends Line {
   explanation?: Explanation;
   transfer?: Transfer;
+  doubt?: Doubt;
   match?: Match;
   candidates: Candidate[];
 }
@@ -107,17 +108,21 @@ function plan(
     const transfer = seen ? undefined : transfers.twinOf(line);
     return { ...line, transfer, match: seen ?? (transfer ? undefined : matcher.pays(line)) };
   });
-  return judged.map((line) => {
+  const planned = judged.map((line): Planned => {
     if (line.explanation ?? line.transfer ?? line.match) return { ...line, candidates: [] };
     const candidates = line.amountCents < 0 ? matcher.reversals(line) : matcher.candidates(line);
     // A customer's name can have a rail's in it.
     const transfer = candidates.some(({ why }) => why !== "amount") ? undefined : transfers.byName(line);
     return { ...line, transfer, candidates: transfer ? [] : candidates };
   });
+  return planned.map((line) =>
+    (line.match ?? line.explanation) ? line : { ...line, doubt: transfers.doubtOf(line, line.transfer) },
+  );
 }
 
-function describe({ explanation, transfer, match, candidates }: Planned): string | undefined {
+function describe({ explanation, doubt, transfer, match, candidates }: Planned): string | undefined {
   if (explanation) return explanation.words;
+  if (doubt) return "May be debit orders that are counted already. You are asked afterwards.";
   if (transfer) return `Not counted again: it is taken to be ${transfer.why}.`;
   if (match)
     return match.isSeen
@@ -170,7 +175,7 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
         added: planned.length,
         already_known: lines.length - planned.length,
         matched: planned.filter(({ match }) => match).length,
-        suggested: planned.filter(({ candidates }) => candidates.length > 0).length,
+        suggested: planned.filter(({ candidates, doubt }) => doubt ?? candidates.length > 0).length,
       };
       const becomes = new Map(planned.map((each) => [each.index, describe(each)]));
       const rows = reviewed.rows.map((row, index) => ({
@@ -214,7 +219,7 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
 }
 
 function bookLine(context: Lifecycle, { actor }: Caller, accountId: string, planned: Planned): void {
-  const { atMs, amountCents, textDigest, balanceCents, transfer, match, candidates } = planned;
+  const { atMs, amountCents, textDigest, balanceCents, transfer, doubt, match, candidates } = planned;
   const row: MovementRow = {
     id: newId("line"),
     source: "bank",
@@ -230,10 +235,10 @@ function bookLine(context: Lifecycle, { actor }: Caller, accountId: string, plan
     externalReference: null,
     paymentId: null,
     intentId: null,
-    line: { accountId, textDigest, balanceCents, twinId: transfer?.twinId },
+    line: { accountId, textDigest, balanceCents, twinId: transfer?.twinId, ...doubt },
   };
   storeMovement(context, row);
   planned.explanation?.apply(row);
   if (match) applyMatch(context, actor, row, { ...match, invoice: loadInvoice(context, match.invoice.id) });
-  if (candidates.length > 0) suggest(context, row.id, candidates);
+  if (doubt ?? candidates.length > 0) suggest(context, row.id, candidates);
 }

@@ -55,6 +55,10 @@ export function suggest({ db }: Kernel, lineId: string, candidates: Candidate[])
     .run();
 }
 
+function candidatesOf({ db }: Kernel, lineId: string): Candidate[] {
+  return db.select().from(suggestions).where(eq(suggestions.lineId, lineId)).get()?.candidates ?? [];
+}
+
 function endSuggestions({ db }: Kernel, lineId: string): void {
   db.delete(suggestions).where(eq(suggestions.lineId, lineId)).run();
 }
@@ -65,13 +69,12 @@ export function suggestionCount({ db }: Kernel): number {
 
 function showLine(context: Kernel, caller: Caller, line: MovementRow): BankLine {
   const show = (invoiceId: string): InvoiceView => showInvoice(context, caller, loadInvoice(context, invoiceId));
-  const candidates =
-    context.db.select().from(suggestions).where(eq(suggestions.lineId, line.id)).get()?.candidates ?? [];
   return {
     ...showMovement(context, line),
     unmatched_zar: toRands(unmatchedCents(context, line)),
     matched: paymentsShownBy(context, line.id).map(({ invoiceId }) => show(invoiceId)),
-    suggestions: candidates.map(({ invoiceId, why }) => ({ invoice: show(invoiceId), why })),
+    suggestions: candidatesOf(context, line.id).map(({ invoiceId, why }) => ({ invoice: show(invoiceId), why })),
+    may_be_debit_orders: line.line?.isMarked ? undefined : line.line?.mayBeCollections,
   };
 }
 
@@ -236,11 +239,15 @@ export function findSettlements(context: Kernel, { firstMs, lastMs }: { firstMs:
     lines,
     booked.filter(({ source, type }) => source === "bank" || type === "collection"),
   );
-  for (const { row, ...line } of lines) {
-    const transfer = transfers.twinOf(line) ?? transfers.byName(line);
-    if (!transfer) continue;
-    endSuggestions(context, row.id);
-    appendEntry(context, { type: "bank_line_marked", actor: SYSTEM, line_id: row.id, detail: "transfer" });
-    retype(context, { ...row, line: row.line && { ...row.line, twinId: transfer.twinId } }, true);
+  const judged = lines.map((line) => ({ line, transfer: transfers.twinOf(line) ?? transfers.byName(line) }));
+  for (const { line, transfer } of judged) {
+    const [{ row }, doubt] = [line, transfers.doubtOf(line, transfer)];
+    if (!transfer && !doubt) continue;
+    if (doubt) suggest(context, row.id, transfer ? [] : candidatesOf(context, row.id));
+    else endSuggestions(context, row.id);
+    if (transfer)
+      appendEntry(context, { type: "bank_line_marked", actor: SYSTEM, line_id: row.id, detail: "transfer" });
+    const facts = row.line && { ...row.line, twinId: transfer?.twinId, ...doubt };
+    retype(context, { ...row, line: facts }, transfer !== undefined);
   }
 }

@@ -1,6 +1,6 @@
 import { sqliteTable, text } from "drizzle-orm/sqlite-core";
 
-/** A credit that may pay an invoice, until a person has said. */
+/** A credit that may pay an invoice, or be collections arriving, until a person has said. */
 export const suggestions = sqliteTable("suggestions", {
   lineId: text().primaryKey(),
   candidates: text({ mode: "json" }).$type<Candidate[]>().notNull(),

@@ -3,7 +3,7 @@ import { DAY_MS, displayDay, sastDay } from "../../../../core/values/calendar.ts
 import { sumCents } from "../../../../core/values/money.ts";
 import { bankReference, referenceKey } from "../../../../core/values/text.ts";
 import { RAIL_LABELS, RAIL_NAMES, type RailName } from "../../../../core/vocabulary/rails.ts";
-import type { MovementRow } from "../books/index.ts";
+import type { LineFacts, MovementRow } from "../books/index.ts";
 import {
   type BankLine,
   CollectedDays,
@@ -25,6 +25,8 @@ export interface Transfer {
   twinId?: string;
 }
 
+export type Doubt = Pick<LineFacts, "twinId" | "mayBeCollections">;
+
 export function isTakenBack({ type, isReversal }: MovementRow): boolean {
   return type === "collection" && isReversal;
 }
@@ -38,6 +40,8 @@ interface TransferJudge {
   twinOf(line: BankLine): Transfer | undefined;
   /** Or it settles many at once: for a sum that it has listed, or under its own name. */
   byName(line: BankLine): Transfer | undefined;
+  /** Where only a person can say whether it is collections arriving. Ask once every line has been given to `twinOf`. */
+  doubtOf(line: BankLine, transfer: Transfer | undefined): Doubt | undefined;
 }
 
 /**
@@ -46,7 +50,7 @@ interface TransferJudge {
  */
 export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenForPayouts?: RailName): TransferJudge {
   const atRails = booked.filter(({ source }) => source !== "bank");
-  const claimed = new Set(booked.map(({ line }) => line?.twinId));
+  const claimed = new Set(booked.filter(({ type }) => type === "transfer").map(({ line }) => line?.twinId));
   // A rail that keeps fees back never pays a payment over as it was.
   const keepsFees = new Set(atRails.filter(({ type }) => type === "fee").map(({ source }) => source));
   const payments = atRails.filter((row) => isMoneyIn(row) && !claimed.has(row.id) && !keepsFees.has(row.source));
@@ -70,6 +74,13 @@ export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenFo
   );
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
   const collectedDays = new CollectedDays(lines, booked);
+  const collected = new Map(atRails.filter(({ type }) => type === "collection").map((row) => [row.id, row]));
+  const bookedLines = booked.flatMap((row) => (row.line ? { ...row, description: row.reference } : []));
+  const settledByName = new Set(
+    (collected.size > 0 ? [...lines, ...bookedLines] : [])
+      .filter(({ description }) => mentionsIn(description).includes("stitch"))
+      .map((line) => collectedDays.netOf(line)),
+  );
   const takenBack = atRails
     .filter(isTakenBack)
     .map((row) => ({ ...row, id: `${row.id} back`, keys: referenceKeysOf(row) }));
@@ -113,6 +124,14 @@ export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenFo
       claimed.add(twin.id);
       const what = twin.type === "collection" ? "debit order" : "payment by link";
       return { why: `the ${what} of ${displayDay(twin.atMs)}, which is counted already`, twinId: twin.id };
+    },
+
+    doubtOf(line, transfer) {
+      const twin = collected.get(transfer?.twinId ?? "");
+      if (twin && !collectedDays.isSurelyAlone(twin) && !mentionsIn(line.description).includes(twin.source))
+        return { twinId: twin.id, mayBeCollections: true };
+      const twinId = transfer ? undefined : collectedDays.netOf(line);
+      return twinId === undefined || settledByName.has(twinId) ? undefined : { twinId, mayBeCollections: true };
     },
 
     byName(line) {
