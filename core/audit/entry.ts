@@ -55,6 +55,7 @@ export const AUDIT_TYPES = [
   "webhook_received",
   "payment_updated",
   "refund_updated",
+  "refund_doubled",
   "invoice_voided",
   "invoice_paid",
   "invoice_payment_undone",

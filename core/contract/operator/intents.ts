@@ -25,6 +25,7 @@ export const NOTICE_REASONS = [
   "returned",
   "not_received",
   "paid_again",
+  "refund_doubled",
   "overruled",
   "lapsed",
   "dropped",

@@ -274,6 +274,39 @@ test("peach: a link made in its dashboard is in the month in which it was paid, 
   expect([await books("2080-04"), await books("2080-05")]).toEqual([["payment 250.50"], []]);
 });
 
+describe.each(["peach", "paystack"] as const)("%s, which takes no key on a refund", (name) => {
+  const TOLD = "made this refund twice";
+
+  test("a refund that is delivered twice is in the books, the limits and the inbox, once", async () => {
+    const { owner, agent, standIn, carryOut, paid, finishRefunds } = await business(name);
+    const paymentId = await paid();
+    standIn.faults.push("repeat_request");
+    await carryOut(agent.refund(paymentId, "100"));
+    await finishRefunds();
+    await advance(HOUR_MS);
+    await agent.check(paymentId);
+    expect(await productionApi("GET", "/spending")).toMatchObject({ today_zar: "200.00", month_zar: "200.00" });
+    expect((await books("2080-03")).toSorted()).toEqual(["payment 1000.10", "refund -100.00", "refund -100.00"]);
+    await owner.signIn();
+    expect((await owner.request("/production")).text).toContain(TOLD);
+    expect(await productionChain("refund_doubled")).toHaveLength(1);
+  });
+
+  test("two that were both asked for, or one from before, are not taken for that", async () => {
+    const { agent, standIn, carryOut, paid, finishRefunds } = await business(name);
+    const paymentId = await paid();
+    standIn.refundElsewhere(paymentId, 10_000);
+    await finishRefunds();
+    const first = await carryOut(agent.refund(paymentId, "100"));
+    await finishRefunds();
+    standIn.faults.push("lose_reply");
+    await carryOut(agent.refund(paymentId, "100", { not_duplicate_of: first.intent_id }));
+    await finishRefunds();
+    await advance(HOUR_MS);
+    expect([standIn.held().refunds.length, await productionChain("refund_doubled")]).toEqual([3, []]);
+  });
+});
+
 test("a link paid twice and a refund that fails are both announced", async () => {
   const { owner, agent, standIn, carryOut, pay, paid, finishRefunds } = await business("ozow");
   const messages: string[] = [];

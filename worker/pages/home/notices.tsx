@@ -32,6 +32,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   returned: EXPLANATIONS.returned,
   not_received: EXPLANATIONS.not_received,
   paid_again: "The link was paid more than once. You may owe a refund.",
+  refund_doubled:
+    "The payment provider made this refund twice, unless the second was made in its dashboard. Ask it to stop the second or, if that is paid, ask the customer for it back.",
   overruled:
     "The payment provider or a bank statement overruled what was recorded. If you asked for it again, or counted on it, check whether it was paid twice or not at all.",
   lapsed: "It expired without being sent. If you still want it, ask for it again.",

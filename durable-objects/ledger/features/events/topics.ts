@@ -87,6 +87,11 @@ const DECLARED = {
     gatherMs: MINUTE_MS,
     say: saying("A pay link was paid more than once. Its payer may be owed a refund."),
   },
+  refund_doubled: {
+    types: ["refund_doubled"],
+    gatherMs: MOMENT_MS,
+    say: saying("A refund seems to have been made twice.", ""),
+  },
   held: {
     types: ["intent_held"],
     gatherMs: MINUTE_MS,

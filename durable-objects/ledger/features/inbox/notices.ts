@@ -28,6 +28,7 @@ const MADE_GOOD_WITHIN_MS = 14 * DAY_MS;
 const BY_TYPE: Partial<Record<AuditType, NoticeReason>> = {
   intent_held: "held",
   outcome_overruled: "overruled",
+  refund_doubled: "refund_doubled",
   intent_expired: "lapsed",
   payout_at_risk: "at_risk",
   file_due: "file_due",
@@ -85,6 +86,8 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   const hasLead = why === "debit_missing" && entry.detail !== undefined;
   if ((why === standing?.why && !hasLead) || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
   if ((why === "debit_missing" || why === "file_unstopped") && standing?.why === "debit_differs") return;
+  // Or a refund that was paid twice would ask to be paid again.
+  if (standing?.why === "refund_doubled") return;
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;
 

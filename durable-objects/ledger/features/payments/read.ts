@@ -9,6 +9,7 @@ import { STATUSES } from "../../records/statuses.ts";
 import { recordsUnder } from "../../records/store.ts";
 import { book, unbook } from "../books/index.ts";
 import { refuseIfOfLink } from "./charges.ts";
+import { noteDoubledRefunds } from "./doubled-refunds.ts";
 import { ownLink, storeReport, withMemory } from "./memory.ts";
 import { moneyOf } from "./money.ts";
 import { intentsOn, paidAgainWarning, type Payment, timesPaid } from "./payment.ts";
@@ -30,6 +31,7 @@ export async function readPayment(context: Lifecycle, rail: Rail, paymentId: str
   context.transact(() => {
     context.known.remember(payment.payer?.accountNumber);
     if (isWatched(context, rail, payment)) noteChanges(context, payment);
+    if (!rail.resendWindowMs.refund) noteDoubledRefunds(context, payment);
     // Until its link was read, the list had it as a payment by itself.
     const [first] = rail.capabilities.listsCharges ? (payment.charges ?? []) : [];
     if (first && first.id !== paymentId) unbook(context, { rail: rail.name, id: first.id });
