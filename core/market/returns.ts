@@ -9,6 +9,7 @@ import type { Bar, History } from "./records.ts";
 
 // A source that lacks the prices of a longer stretch than this may lack its dividends too.
 const MAX_GAP_DAYS = 7;
+const ONE_CENT: Price = 100;
 
 /** A day's bar. One that was fetched while it could still move stands only for `latestDay`. */
 export function barOn({ value, fetchedAtMs }: Found<History>, day: string, latestDay?: string): Bar | Refusal {
@@ -27,10 +28,15 @@ export function doubtsAbout({ date, flags = [] }: Bar): string[] {
 }
 
 /** Why that day's close may not be what a share then traded at, if so. */
-export function refuseRestated({ basis, splits }: History, day: string): Refusal | undefined {
+export function refuseRestated({ basis, splits, bars, unit }: History, day: string): Refusal | undefined {
   if (basis === "as_traded") return undefined;
   const split = splits.find(({ date }) => date > day);
-  return split && new Refusal("NO_DATA", `The source has restated its close for ${day}, for a split on ${split.date}.`);
+  // Not every unbundling is listed as a split. But the JSE trades in whole cents, and a restated price has fractions.
+  const { open, high, low, close } = bars.find(({ date }) => date === day) ?? {};
+  if (!split && (unit !== "ZAR" || [open, high, low, close].every((price = 0) => price % ONE_CENT === 0)))
+    return undefined;
+  const cause = split ? `a split on ${split.date}` : "a later unbundling or the like";
+  return new Refusal("NO_DATA", `The source has restated its close for ${day}, for ${cause}.`);
 }
 
 /** Why a share after the one day may not be the same thing as a share on the other, if so. */

@@ -168,6 +168,15 @@ describe("value_portfolio", () => {
     expect(note(answer)).toContain("closed on 2026-02-28");
   });
 
+  test("leaves out a close that was restated for an unbundling which the source does not list", async () => {
+    sources.chart("SBK", series({ [FROM]: 13_622.37 }));
+    expect(await value([SBK], FROM)).toMatchObject({
+      status: "not_available",
+      message: expect.stringContaining("restated"),
+    });
+    expect(await value([SBK], "2026-07-01")).toMatchObject({ total_zar: "2000.00" });
+  });
+
   test("takes a close as traded, whatever split came later", async () => {
     await useEodhd(RISEN, [], [{ date: "2026-08-03", split: "5/1" }]);
     expect(await value([SBK], FROM)).toMatchObject({ total_zar: "2000.00", source: "eodhd" });
