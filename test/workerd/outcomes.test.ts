@@ -13,6 +13,7 @@ import {
   setPolicy,
   shopPayment,
 } from "./support/actors.ts";
+import { sandboxOperator } from "./support/production.ts";
 import { advance, ledger, ORIGIN, restart, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
@@ -135,6 +136,23 @@ describe("an outcome says what the money did", () => {
     expect(await agent.get(link.intent_id)).toMatchObject({ outcome: "not_received", paid_zar: "0.00" });
     expect(await references(agent, { outcome: "paid" })).toEqual([]);
     expect(await needs()).toEqual(["INV-1: 1 not_received"]);
+  });
+
+  test("nor is a web shop's, which Home tells of until it has been seen", async () => {
+    await newAgent();
+    await shopPayment("70");
+    await fault("lose_money");
+    const payment_id = await shopPayment("300");
+    await advance(8 * DAY_MS);
+    const owner = await sandboxOperator();
+    expect((await owner.request("/sandbox")).text).toContain("never arrived");
+    expect([(await operate("get_inbox")).never_arrived, (await operate("get_overview")).needs_count]).toEqual([
+      [{ payment_id, amount_zar: "300.00" }],
+      1,
+    ]);
+    await owner.post("/sandbox/dismiss", { intent_ids: payment_id });
+    await api("POST", "/money/check", {});
+    expect((await owner.request("/sandbox")).text).not.toContain("never arrived");
   });
 
   test("checking asks the rail when its webhooks are lost", async () => {

@@ -88,6 +88,8 @@ export const intentActions = {
           can_dismiss: z.boolean(),
         }),
       ),
+      /** Payments made outside Randgate, whose money did not follow. `dismiss_notices` takes their ids. */
+      never_arrived: z.array(z.object({ payment_id: plain, amount_zar: plain })),
       /** What goes by itself, and needs nobody. */
       coming: z.array(intentResult),
       refused_repeat_count: z.number(),

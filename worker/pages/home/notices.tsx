@@ -81,10 +81,10 @@ const SendNow: FC<{ view: View; intent: IntentResult }> = ({ view, intent }) => 
   <Action path={pathTo(view, `${requestPath(intent.intent_id)}/execute`)}>{sendLabel(intent)}</Action>
 );
 
-const GotIt: FC<{ view: View; id: string; about: Notice[]; label: string }> = ({ view, id, about, label }) => (
+const GotIt: FC<{ view: View; id: string; about: string[]; label: string }> = ({ view, id, about, label }) => (
   <Form action={pathTo(view, "/dismiss")} id={`dismiss-${id}`}>
-    {about.map(({ intent }) => (
-      <input type="hidden" name="intent_ids" value={intent.intent_id} />
+    {about.map((each) => (
+      <input type="hidden" name="intent_ids" value={each} />
     ))}
     <button class="small">{label}</button>
   </Form>
@@ -115,7 +115,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
               {label}
             </a>
           )}
-          {can_dismiss && <GotIt view={view} id={intent.intent_id} about={[notice]} label="Got it" />}
+          {can_dismiss && <GotIt view={view} id={intent.intent_id} about={[intent.intent_id]} label="Got it" />}
         </div>
       )}
     </IntentRow>
@@ -141,7 +141,7 @@ export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }
 };
 
 const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view, title, notices }) => {
-  const dismissable = notices.filter(({ can_dismiss }) => can_dismiss);
+  const dismissable = notices.filter(({ can_dismiss }) => can_dismiss).map(({ intent }) => intent.intent_id);
   return (
     <>
       {notices.length > 0 && (
@@ -164,6 +164,23 @@ const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view
     </>
   );
 };
+
+export const NeverArrived: FC<{ view: View; payments: ActionOutput<"get_inbox">["never_arrived"] }> = ({
+  view,
+  payments,
+}) => (
+  <>
+    {payments.map(({ payment_id, amount_zar }) => (
+      <div class="notice bad">
+        <p>
+          <a href={pathTo(view, paymentPath(payment_id))}>A payment of {displayAmount(amount_zar)}</a> was made outside
+          Randgate, and its money never arrived. It is in no total. Ask the payment provider, or the customer.
+        </p>
+        {may(view, "act") && <GotIt view={view} id={payment_id} about={[payment_id]} label="Got it" />}
+      </div>
+    ))}
+  </>
+);
 
 export const ToCollect: FC<{ view: View; days: ActionOutput<"get_inbox">["to_collect"] }> = ({ view, days }) => (
   <>

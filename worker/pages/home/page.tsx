@@ -15,7 +15,7 @@ import { DisabledPayees, GuessingKeys } from "./agent-alerts.tsx";
 import { Approvals, Changed, changedSinceTicked } from "./approvals.tsx";
 import { FailingChannels } from "./channels.tsx";
 import { InvoiceNeeds, Owed } from "./invoices.tsx";
-import { Notices, ToCollect, Unsent } from "./notices.tsx";
+import { NeverArrived, Notices, ToCollect, Unsent } from "./notices.tsx";
 import { Unknown } from "./unknown.tsx";
 
 const Coming: FC<{ view: View; coming: IntentResult[] }> = ({ view, coming }) => {
@@ -95,6 +95,7 @@ export async function showHome(c: RequestContext): Promise<Response> {
       <GuessingKeys view={view} keyIds={guessing_keys} />
       <Unknown view={view} unknown={unknown} revealed={revealed} />
       <Notices view={view} notices={notices} />
+      <NeverArrived view={view} payments={inbox.never_arrived} />
       {inbox.refused_repeat_count > 0 && (
         <p class="notice bad">
           <a href={pathTo(view, "/upcoming")}>{counted(inbox.refused_repeat_count, "repeat")} could not be asked for</a>

@@ -5,14 +5,18 @@ import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { usableRails } from "../../kernel/connect-rails.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { pollOf } from "../../records/poller.ts";
+import { noteSighting } from "../../records/sightings.ts";
 import { outcomeOfRecord } from "../../records/statuses.ts";
 import { findRecord, rootOf } from "../../records/store.ts";
 import { bookingsLeft, countBookings, tooMuchForOneDay } from "./allowance.ts";
 import { book, movementsOf } from "./booking.ts";
-import type { Money, MoneyList } from "./money.ts";
+import { type Money, type MoneyList, senderOf } from "./money.ts";
 import { findMovement } from "./store.ts";
 
 // An old payment can be refunded, and an old payout reversed, in any month. So the lists are read to their ends.
+
+// Stitch gives up on a payment's money after a week, and nobody may look for a while.
+const TOLD_FROM_BEFORE_MS = 45 * DAY_MS;
 
 /** A reading of every rail's lists, a page at a time, which books what moved in a period. */
 export interface Walk {
@@ -60,10 +64,19 @@ function bookPage(context: Lifecycle, walk: Walk, items: Money[]): void {
     const moved = movementsOf(money);
     if (moved.length > 0 && !moved.some(({ atMs }) => isWithin(walk.period, atMs))) continue;
     pollIfChanged(context, money);
-    if (booked < left) booked += book(context, money);
+    if (booked < left) booked += book(context, money) + Number(noteIfNeverArrived(context, walk, money));
     else walk.isShort ||= moved.some(({ isReversal }) => !findMovement(context, money, isReversal));
   }
   countBookings(context, booked);
+}
+
+/** Nothing else watches a web shop's payment. Its record has it told once, and lets a webhook bring better news. */
+function noteIfNeverArrived(context: Lifecycle, { period: { fromMs = 0 } }: Walk, money: Money): boolean {
+  const { rail, id, status, amountCents, outcome, createdAtMs } = money;
+  if (outcome !== "not_received" || createdAtMs < fromMs - TOLD_FROM_BEFORE_MS) return false;
+  if (findRecord(context, money) ?? senderOf(context, money)) return false;
+  const sighting = { type: "payment", id, status, amountCents, moneyReceived: "no" } as const;
+  return noteSighting(context, rail, sighting, { money_received: "no" });
 }
 
 /** So that an intent's outcome does not lag behind the books. */

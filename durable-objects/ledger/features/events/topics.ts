@@ -87,6 +87,12 @@ const DECLARED = {
     gatherMs: MINUTE_MS,
     say: saying("A pay link was paid more than once. Its payer may be owed a refund."),
   },
+  not_received: {
+    types: ["payment_updated"],
+    when: (_, { rail_status, money_received }) => rail_status === "paid" && money_received === "no",
+    gatherMs: MINUTE_MS,
+    say: saying("A customer's payment was made, but its money never arrived."),
+  },
   refund_doubled: {
     types: ["refund_doubled"],
     gatherMs: MOMENT_MS,

@@ -23,7 +23,7 @@ import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
 import { isRestoreOpen } from "../restores/index.ts";
 import { suggestionCount } from "../statements/index.ts";
 import { refusedRepeatCount } from "../upcoming/index.ts";
-import { allNotices, canBeDismissed } from "./notices.ts";
+import { allNotices, canBeDismissed, isOfShop } from "./notices.ts";
 import type { Notice } from "./schema.ts";
 
 // Whatever will not finish without a person.
@@ -89,11 +89,18 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
     pending: oldest(context, AWAITS_A_PERSON).map(show),
     unknown: oldest(context, eq(intents.state, "unknown")).map(show),
     unsent: approved.filter((intent) => !isBooked(context, intent)).map(show),
-    notices: [...noticed].slice(0, INBOX_SIZE).map(([id, each]) => ({
-      intent: show(loadIntent(context, id)),
-      reasons: reasonsOf(context, each),
-      can_dismiss: each.some(canBeDismissed),
-    })),
+    notices: [...noticed]
+      .filter(([, each]) => !each.some(isOfShop))
+      .slice(0, INBOX_SIZE)
+      .map(([id, each]) => ({
+        intent: show(loadIntent(context, id)),
+        reasons: reasonsOf(context, each),
+        can_dismiss: each.some(canBeDismissed),
+      })),
+    never_arrived: [...allNotices(context).values()]
+      .filter(isOfShop)
+      .slice(0, INBOX_SIZE)
+      .map(({ shownId, detail }) => ({ payment_id: shownId, amount_zar: detail ?? "" })),
     coming: [
       ...approved.filter((intent) => isBooked(context, intent)),
       ...running.filter((group) => bookedIn(context, group).length > 0),

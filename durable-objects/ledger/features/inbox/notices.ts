@@ -76,8 +76,22 @@ function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined 
   return outcome === "paused" || outcome === "failed" || outcome === "returned" ? outcome : undefined;
 }
 
+/** Its detail is its amount. */
+export function isOfShop({ why, detail }: Notice): boolean {
+  return why === "not_received" && detail !== null;
+}
+
+function takeShopNotice(context: Kernel, entry: AuditEntry): void {
+  const { payment_id: id = "", amount_zar: detail = "" } = entry;
+  const standing = allNotices(context).get(id);
+  if (standing) removeNotice(context, standing);
+  if (reasonIn(context, entry) === "not_received")
+    addNotice(context, { intentId: id, shownId: id, why: "not_received", detail });
+}
+
 export function takeNotice(context: Kernel, entry: AuditEntry): void {
   const { type, intent_id: intentId, state, rail_status } = entry;
+  if (type === "payment_updated" && intentId === undefined) takeShopNotice(context, entry);
   const isNews = type in BY_TYPE || (type !== "refusal" && (state ?? rail_status) !== undefined);
   if (intentId === undefined || !isNews) return;
   if (type === "intent_executed") removeMadeGood(context, intentId);
@@ -93,14 +107,17 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
 
   const { batchId } = loadIntent(context, intentId);
   if (batchId !== null && isIn(CLOSED_STATES, loadIntent(context, batchId).state)) return;
-  const notice = {
+  addNotice(context, {
     intentId,
     shownId: batchId ?? intentId,
     why,
     detail: why === "at_risk" || why === "file_unstopped" || why.startsWith("debit_") ? (entry.detail ?? null) : null,
-  };
+  });
+}
+
+function addNotice(context: Kernel, notice: Notice): void {
   context.db.insert(notices).values(notice).run();
-  allNotices(context).set(intentId, notice);
+  allNotices(context).set(notice.intentId, notice);
 }
 
 /** What has been sent again no longer asks to be. If it fails too, it has a notice of its own. */
@@ -130,8 +147,8 @@ export function dismissNotices(
   );
   context.transact(() => {
     for (const notice of seen) removeNotice(context, notice);
-    for (const intent_id of new Set(seen.map(({ shownId }) => shownId)))
-      appendEntry(context, { type: "notice_dismissed", actor, intent_id });
+    for (const [id, notice] of new Map(seen.map((each) => [each.shownId, each])))
+      appendEntry(context, { type: "notice_dismissed", actor, [isOfShop(notice) ? "payment_id" : "intent_id"]: id });
   });
   return {};
 }

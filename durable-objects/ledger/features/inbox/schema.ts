@@ -1,7 +1,7 @@
 import { sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { NoticeReason } from "../../../../core/contract/operator/intents.ts";
 
-/** What a person has yet to hear of an intent. */
+/** What a person has yet to hear of an intent, or of a payment that has none, whose id is then in both places. */
 export const notices = sqliteTable("notices", {
   intentId: text().primaryKey(),
   /** The intent that is shown for it: itself, or its group. */
