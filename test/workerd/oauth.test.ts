@@ -390,6 +390,20 @@ describe("windows that share a grant", () => {
     for (const token of [first, ...seconds]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
   });
 
+  test("cannot use a spent token, though each renewed from a copy of the grant that lacked the other's renewal", async () => {
+    const { client_id, first, next } = await shared();
+    const seconds = [await next(first), await next(first)];
+    const thirds = [await next(seconds[0]), await next(seconds[1])];
+    const kv: KVNamespace = settings.OAUTH_KV;
+    const key = `grant:${first.split(":", 2).join(":")}`;
+    const stale = (await kv.get(key)) ?? "";
+    for (const token of thirds) {
+      await kv.put(key, stale);
+      await next(token);
+    }
+    for (const token of [first, ...seconds]) expect(await refresh(client_id, token)).toMatchObject(DEAD);
+  });
+
   test("cannot use a token once its successor has been used, or after its 30 days", async () => {
     const { client_id, first, next } = await shared();
     const second = await next(first);
@@ -466,7 +480,8 @@ describe("the day's KV writes", () => {
     for (let count = 0; count < 40; count++) {
       refresh_token = (await refresh(client_id, refresh_token)).refresh_token ?? refresh_token;
     }
-    expect((await storedKeys()) - before).toBe(23);
+    // Each renewal's access token and, from the third on, the refresh token that it spent.
+    expect((await storedKeys()) - before).toBe(23 + 21);
 
     vi.setSystemTime("2037-03-12T23:59:59Z");
     expect(await refresh(client_id, refresh_token)).toMatchObject({ error: "temporarily_unavailable" });

@@ -6,18 +6,20 @@ import type { OAuthStorage } from "./storage.ts";
 
 // The provider remembers two refresh tokens for a grant, so windows that share one would sign each other out.
 // Its own token is therefore never replaced. Each renewal hands out that token with a signed suffix, which needs
-// no storing, and the grant lists only the suffixes that are spent: those whose successor has been used.
+// no storing. Only those that are spent are stored: those whose successor has been used. Each has a key of its own,
+// since KV keeps only the last of several writes to one.
 
 export const IDLE_GRANT_LIFETIME_MS = 30 * DAY_MS;
 
 /** The id of a token with no suffix, such as the one that a code is exchanged for. */
 const FIRST = "first";
+const SPENT_KEY = "spent:";
 const REFRESH_TOKEN =
   /^(?<claim>(?<base>(?<grantName>[\w-]+:[\w-]+):[\w-]+)(?:\.(?<id>\w+)\.(?<parentId>\w+)\.(?<expiresAtMs>\d+))?)(?:\.(?<signature>[\w-]+))?$/;
 
 interface SharedGrant extends Grant {
-  /** By a token's id, a time by which it has expired anyway. Absent until a token with a suffix has been used. */
-  spent?: Record<string, number>;
+  /** Set once a token with a suffix has been used. */
+  isFirstSpent?: true;
 }
 
 interface Presented {
@@ -46,7 +48,9 @@ export async function renew(
   const response = await provide(forwarded);
   if (!response.ok || !presented) return response;
 
-  await storage.commitRenewal<SharedGrant>((stored, rotated) => renewedGrant(stored, rotated, presented, nowMs));
+  const { parentId = FIRST } = presented;
+  if (parentId !== FIRST) await storage.mark(SPENT_KEY + parentId, IDLE_GRANT_LIFETIME_MS);
+  await storage.commitRenewal<SharedGrant>((stored, rotated) => renewedGrant(stored, rotated, presented));
   const tokens = { ...(await response.json<object>()), refresh_token: successorOf(presented, nowMs) };
   return Response.json(tokens, { headers: response.headers });
 }
@@ -61,9 +65,11 @@ async function readToken(storage: OAuthStorage, token: string, nowMs: number): P
   if (!claim || !base) return undefined;
   const grant = (await storage.get(`grant:${grantName}`, { type: "json" })) as SharedGrant | null;
   if (!grant) return undefined;
-  if (token === base) return grant.spent ? undefined : { grant, base, id: FIRST };
+  if (token === base) return grant.isFirstSpent ? undefined : { grant, base, id: FIRST };
   if (!id || !secretsMatch(signature, sign(grant, claim))) return undefined;
-  return Number(expiresAtMs) > nowMs && !grant.spent?.[id] ? { grant, base, id, parentId } : undefined;
+  return Number(expiresAtMs) > nowMs && !(await storage.get(SPENT_KEY + id))
+    ? { grant, base, id, parentId }
+    : undefined;
 }
 
 function successorOf({ grant, base, id }: Presented, nowMs: number): string {
@@ -77,16 +83,8 @@ function sign({ encryptedProps }: Grant, claim: string): string {
 }
 
 /** Undefined where another window has just stored the same. */
-function renewedGrant(
-  stored: SharedGrant,
-  { expiresAt, resource }: Grant,
-  { parentId }: Presented,
-  nowMs: number,
-): SharedGrant | undefined {
+function renewedGrant(stored: SharedGrant, { expiresAt, resource }: Grant, { id }: Presented): SharedGrant | undefined {
   const renewed = { ...stored, expiresAt, resource };
-  if (parentId === undefined || stored.spent?.[parentId]) {
-    return ((expiresAt ?? 0) - (stored.expiresAt ?? 0)) * SECOND_MS < MINUTE_MS ? undefined : renewed;
-  }
-  const unexpired = Object.entries(stored.spent ?? {}).filter(([, untilMs]) => untilMs > nowMs);
-  return { ...renewed, spent: { ...Object.fromEntries(unexpired), [parentId]: nowMs + IDLE_GRANT_LIFETIME_MS } };
+  if (id !== FIRST && !stored.isFirstSpent) return { ...renewed, isFirstSpent: true };
+  return ((expiresAt ?? 0) - (stored.expiresAt ?? 0)) * SECOND_MS < MINUTE_MS ? undefined : renewed;
 }

@@ -80,18 +80,26 @@ export class OAuthStorage {
   /** In place of the provider's grant, stores what `merge` makes of it and the stored one, if anything. */
   async commitRenewal<Grant>(merge: (stored: Grant, written: Grant) => Grant | undefined): Promise<void> {
     for (const write of this.#writes) {
-      await (write[0].startsWith(GRANT_KEY) ? this.#mergeGrant(write, merge) : this.#write(write));
+      const [key, written, options] = write;
+      await (key.startsWith(GRANT_KEY)
+        ? this.#update<Grant>(key, (stored) => stored && merge(stored, JSON.parse(written)), options)
+        : this.#write(write));
     }
   }
 
+  /** Stores a key at once, unless it is there. */
+  mark(key: string, forMs: number): Promise<void> {
+    return this.#update<true>(key, (stored) => (stored ? null : true), { expirationTtl: forMs / SECOND_MS });
+  }
+
   /** Windows renew at the same moment, so each try starts from what the others have stored. */
-  async #mergeGrant<Grant>(
-    [key, written, options]: Write,
-    merge: (stored: Grant, written: Grant) => Grant | undefined,
+  async #update<Value>(
+    key: string,
+    merge: (stored: Value | null) => Value | null | undefined,
+    options?: KVNamespacePutOptions,
   ): Promise<void> {
     for (let tries = 1; ; tries++) {
-      const stored = await this.kv.get<Grant>(key, "json");
-      const merged = stored && merge(stored, JSON.parse(written));
+      const merged = merge(await this.kv.get<Value>(key, "json"));
       if (!merged) return;
       try {
         return await this.kv.put(key, JSON.stringify(merged), options);

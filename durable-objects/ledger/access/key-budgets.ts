@@ -44,7 +44,7 @@ export function refuseIfOutOfWrites(context: Services, keyId: string | undefined
   return new Refusal("RATE_LIMITED", "This key has too few writes left for the day.", { retry_at });
 }
 
-// Each costs two of the free plan's 1,000 daily KV writes. A token lasts a day, so a client needs one.
+// Each costs up to three of the free plan's 1,000 daily KV writes. A token lasts a day, so a client needs one.
 const TOKENS_PER_DAY = 24;
 
 /** Counts an OAuth token that is about to be issued. Answers whether it is within the day's allowance. */
