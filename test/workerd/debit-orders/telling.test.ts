@@ -132,3 +132,9 @@ test("a day that is in no run is on Home and is told of twice, each month, until
   await until("2080-04-24");
   expect(reminders()).toBe(3);
 });
+
+test("the review of results gives a reason in words", async () => {
+  const { lines } = await filed(run((await gym(1)).agent));
+  const { rows } = await upload("collection_results", output([lines[0], "FAILED", "INSUFFICIENT_FUNDS"]));
+  expect(rows).toMatchObject([{ becomes: "Failed (insufficient funds)." }]);
+});

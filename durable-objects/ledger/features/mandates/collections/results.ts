@@ -125,7 +125,7 @@ export const resultsImporter: Importer<string, ResultRow> = {
         reference: intent.preview.reference,
         amount_zar: intent.preview.amount_zar,
         date,
-        becomes: `${IN_WORDS[said]}${reason && said !== "collected" ? ` (${reason})` : ""}.${isNews ? "" : " Known already."}`,
+        becomes: `${IN_WORDS[said]}${reason && said !== "collected" ? ` (${reason.toLowerCase().replaceAll("_", " ")})` : ""}.${isNews ? "" : " Known already."}`,
       })),
       left_out,
       other_rows,
