@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MINUTE_MS } from "../../../core/values/calendar.ts";
+import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { memberRow } from "../../members.ts";
 import { upload } from "../invoices/support.ts";
 import { inbox, until } from "../paying/support.ts";
@@ -137,4 +137,11 @@ test("the review of results gives a reason in words", async () => {
   const { lines } = await filed(run((await gym(1)).agent));
   const { rows } = await upload("collection_results", output([lines[0], "FAILED", "INSUFFICIENT_FUNDS"]));
   expect(rows).toMatchObject([{ becomes: "Failed (insufficient funds)." }]);
+});
+
+test("a change that nobody answered is not said to have been declined", async () => {
+  const { agent, ids } = await gym(1);
+  await agent.carryOut(amend(agent, ids[0], { instalment_zar: "500" }));
+  await advance(3 * DAY_MS);
+  expect((await (await sandboxOperator()).request("/sandbox")).text).toContain("or it was not answered in time");
 });

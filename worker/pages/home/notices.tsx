@@ -62,6 +62,15 @@ const OF_COLLECTIONS: Partial<Record<NoticeReason, string>> = {
   overruled: "Stitch has it after all. If you tried it again, check whether it was collected twice.",
 };
 
+// Stitch says only that a change failed.
+const CHANGE_FAILED =
+  "The customer or their bank declined the change, or it was not answered in time. The old terms hold.";
+
+function reasonFor({ operation }: IntentResult, why: NoticeReason): string | undefined {
+  if (why === "declined" && operation.startsWith("amend_")) return CHANGE_FAILED;
+  return (isCollecting(operation) && OF_COLLECTIONS[why]) || REASONS[why];
+}
+
 function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const { intent_id, operation, preview, result } = intent;
   const hasEndedUnpaid = reasons.every(({ why }) => ENDED_UNPAID.has(why));
@@ -102,7 +111,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
           )}
           {why === "held" && (intent.outcome === "approved" || intent.waits_for)
             ? standingOf(view, intent)
-            : (isCollecting(intent.operation) && OF_COLLECTIONS[why]) || REASONS[why]}{" "}
+            : reasonFor(intent, why)}{" "}
           <Detail of={{ detail }} />
         </p>
       ))}
