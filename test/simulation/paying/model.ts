@@ -134,7 +134,9 @@ export class PayingModel extends Model {
     repeat.proposedDays.add(day);
     this.count(`repeat proposed for each ${repeat.every}`);
     if (day < today) this.count("repeat proposed after its date");
-    const lines = repeat.payouts.map(({ ask: { input } }) => ({ ...input, pay_on }));
+    const lines = repeat.payouts
+      .filter(({ subjectId = "" }) => this.payees.get(subjectId)?.status === "active")
+      .map(({ ask: { input } }) => ({ ...input, pay_on }));
     return { operation, input: operation === "create_payout" ? lines[0] : { rail: lines[0].rail, lines } };
   }
 

@@ -140,11 +140,24 @@ describe("a run that repeats", () => {
     expect((await repeat(turn.intent_id, "2080-04-20")).message).toContain("repeats already");
   });
 
-  test("names the payee who holds it up", async () => {
+  test("goes on without a payee who is disabled, and names them", async () => {
     const { id, protea } = await approvedRun();
     await repeat(id, LATER);
     await api("POST", `/payees/${protea}/disable`);
     await until("2080-03-18");
-    expect((await api("GET", "/upcoming")).repeats[0].problem).toMatch(/Protea Print.*disabled.*stop this repeat/);
+    expect(await inbox()).toMatchObject({ pending: [{ preview: { amount_zar: "100.00" } }], refused_repeat_count: 1 });
+    const [{ problem, next_on }] = (await api("GET", "/upcoming")).repeats;
+    expect(problem).toMatch(/1 of 2 payouts.*Protea Print.*disabled/);
+    expect(next_on > LATER).toBe(true);
+  });
+
+  test("is held up if every payee is", async () => {
+    const { id, karoo, protea } = await approvedRun();
+    await repeat(id, LATER);
+    for (const payee of [karoo, protea]) await api("POST", `/payees/${payee}/disable`);
+    await until("2080-03-18");
+    expect((await api("GET", "/upcoming")).repeats).toMatchObject([
+      { problem: expect.stringMatching(/disabled.*stop this repeat/), next_on: LATER },
+    ]);
   });
 });

@@ -35,6 +35,7 @@ const TURNS_THAT_MATCH = 14;
 const MOST_REPEATS = 200;
 const MOST_PROBLEMS_KEPT = 3;
 const REPEAT_ANEW = "To pay something else, stop this repeat, ask for what is right, and repeat that.";
+const PAY_ALONE = "The rest were asked for. If they are still owed, pay them by themselves.";
 const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSignedFor: true };
 
 type Input = ActionInput<"create_repeat">;
@@ -212,9 +213,13 @@ function earlierTurns(context: Lifecycle, repeat: Repeat): string[] {
   return [repeat.intentId, ...keys.flatMap((key) => proposalUnder(context, key)?.id ?? [])];
 }
 
+/** A run goes on without the payees who cannot be paid. It is then asked for, and has a refusal too. */
 async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Promise<Refusal | undefined> {
   const [original, idempotency_key] = [loadIntent(context, repeat.intentId), keyOf(repeat)];
-  const payouts = payoutsOf(context, repeat);
+  const all = payoutsOf(context, repeat);
+  const payouts = all.filter((payout) => !refuseIfPayeeIsOff(context, payout, ""));
+  const wayOn = payouts.length > 0 ? `${PAY_ALONE} ${REPEAT_ANEW}` : REPEAT_ANEW;
+  const [off] = all.flatMap((payout) => refuseIfPayeeIsOff(context, payout, wayOn) ?? []);
   const lines = payouts.map((payout) => ({
     payee_id: payout.subjectId,
     amount_zar: toRands(payout.amountCents),
@@ -232,12 +237,15 @@ async function proposeFor(context: Lifecycle, repeat: Repeat, date: string): Pro
     findRepeat(context, repeat.id) ? undefined : new Refusal("WRONG_STATE", "The repeat was stopped.");
   const refused = proposalUnder(context, idempotency_key)
     ? undefined
-    : (payouts.flatMap((payout) => refuseIfPayeeIsOff(context, payout, REPEAT_ANEW) ?? [])[0] ??
-      (await propose(context, PROPOSER, original.kind, input, { refuseIfEnded })));
+    : payouts.length === 0
+      ? off
+      : await propose(context, PROPOSER, original.kind, input, { refuseIfEnded });
   if (refused instanceof Refusal) return refused;
   const proposed = proposalUnder(context, idempotency_key);
   if (proposed?.state === "approved") await executeIntent(context, PROPOSER, { intent_id: proposed.id });
-  return undefined;
+  return (
+    off && new Refusal(off.code, `${all.length - payouts.length} of ${counted(all.length, "payout")}. ${off.message}`)
+  );
 }
 
 /** What is refused is tried again until its day is over. It never ends by itself. */
@@ -250,7 +258,7 @@ export async function proposeRepeat(context: Lifecycle, repeatId: string): Promi
   return context.transact(() => {
     const repeat = findRepeat(context, repeatId);
     if (!repeat) return true;
-    const isDone = isDue && (!refusal || date < sastDay(context.clock()));
+    const isDone = isDue && (proposalUnder(context, keyOf(repeat)) !== undefined || date < sastDay(context.clock()));
     const lead = `Not asked for ${displayDate(businessDayBy(date))}:`;
     const problem = refusal && maskErrorText(`${lead} ${refusal.message}`, context.known);
     const told = repeat.problem?.split("\n") ?? [];
