@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, sastDay, sastMonth } from "../../core/values/calendar.ts";
 import { toCents, toRands } from "../../core/values/money.ts";
-import { api, approve, exportText, rail } from "./support/actors.ts";
+import { api, approve, exportText, newAgent, rail } from "./support/actors.ts";
 import { newVisitor } from "./support/production.ts";
 import {
   recorded,
@@ -199,4 +199,13 @@ test("the release's open work is finished exactly once, and the limits add up", 
   const later = await rail();
   for (const type of ["payments", "refunds", "payouts", "mandates"])
     expect(later[type]).toHaveLength(atRail[type].length);
+});
+
+test("a mandate that the release stored warns of a second on its account", async () => {
+  const agent = await newAgent({ toolsets: ["mandates"] });
+  const warns = async (more: object) => (await agent.mandate(more)).preview.warnings.join().includes("another mandate");
+  expect([
+    await warns({ reference: "NEW-1" }),
+    await warns({ reference: "NEW-2", account_number: "1111119876" }),
+  ]).toEqual([true, false]);
 });

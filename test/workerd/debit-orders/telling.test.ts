@@ -1,12 +1,13 @@
+import { runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { memberRow } from "../../members.ts";
 import { upload } from "../invoices/support.ts";
 import { inbox, until } from "../paying/support.ts";
-import { api, newAgent } from "../support/actors.ts";
+import { api, chain, newAgent } from "../support/actors.ts";
 import { listen } from "../support/notifications.ts";
 import { sandboxOperator } from "../support/production.ts";
-import { advance, useFreshWorld } from "../support/world.ts";
+import { advance, ledger, restart, useFreshWorld } from "../support/world.ts";
 import { addResults, amend, filed, gym, membersFile, output, run } from "./support.ts";
 
 useFreshWorld();
@@ -144,4 +145,14 @@ test("a change that nobody answered is not said to have been declined", async ()
   await agent.carryOut(amend(agent, ids[0], { instalment_zar: "500" }));
   await advance(3 * DAY_MS);
   expect((await (await sandboxOperator()).request("/sandbox")).text).toContain("or it was not answered in time");
+});
+
+test("members who were authorised under the release, which booked no reminder, are reminded of", async () => {
+  await gym(1);
+  await runInDurableObject(ledger(), (_, { storage }) => {
+    storage.sql.exec("delete from due_work where task = 'remind_to_collect'");
+  });
+  await restart();
+  await until("2080-03-20");
+  expect(await chain("collection_due")).toHaveLength(1);
 });

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq, inArray, notInArray } from "drizzle-orm";
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { maskErrorText, maskFreeText } from "../../../../core/privacy/masking.ts";
 import { accountWarnings } from "../../../../core/values/banks.ts";
@@ -11,8 +11,10 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Collection, RailMandate } from "../../../../providers/rails/contract/mandates.ts";
 import type { BankAccount } from "../../../../providers/rails/contract/payouts.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
+import { Cached } from "../../kernel/cache.ts";
+import { allUnderOtherKey } from "../../lifecycle/duplicates.ts";
 import type { Outcome, RailKind } from "../../lifecycle/kind.ts";
-import type { Intent } from "../../lifecycle/schema.ts";
+import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { referenceDigest, selectIntent } from "../../lifecycle/store.ts";
 import { stageOf } from "../../records/statuses.ts";
@@ -36,11 +38,33 @@ export function holderOfContract(context: Lifecycle, reference: string, sendingI
   );
 }
 
+const cachedTerms = new Cached<string[]>();
+
+function termsKey({ instalmentCents, frequency }: Pick<Collection, "instalmentCents" | "frequency">): string {
+  return `${instalmentCents} ${frequency}`;
+}
+
+/** The release kept a mandate's account only in one digest with these terms, so each is tried. */
+function termsWithNoAccount({ db, cache }: Lifecycle): string[] {
+  return cachedTerms.get(cache, () => {
+    const isWithout = and(
+      inArray(intents.state, ["executed", ...OPEN_STATES]),
+      eq(intents.kind, "create_debicheck_mandate"),
+      notInArray(intents.id, db.select({ id: mandateAccounts.intentId }).from(mandateAccounts)),
+    );
+    const rows = db.select({ terms: intents.terms }).from(intents).where(isWithout).all();
+    return [...new Set(rows.map(({ terms }) => termsKey(terms as Collection)))];
+  });
+}
+
 function hasLiveMandate(context: Lifecycle, digest: string): boolean {
   const asked = context.db.select().from(mandateAccounts).where(eq(mandateAccounts.accountDigest, digest)).all();
-  return asked
-    .flatMap(({ intentId }) => selectIntent(context, intentId) ?? [])
-    .some((intent) => isIn(OPEN_STATES, intent.state) || stageOf(recordOf(context, intent)) === "open");
+  return [
+    ...asked.flatMap(({ intentId }) => selectIntent(context, intentId) ?? []),
+    ...termsWithNoAccount(context).flatMap((key) =>
+      allUnderOtherKey(context, "create_debicheck_mandate", `${digest} ${key}`, 0),
+    ),
+  ].some((intent) => isIn(OPEN_STATES, intent.state) || stageOf(recordOf(context, intent)) === "open");
 }
 
 function handOut({ id, url, status, detail }: RailMandate, { maximumCents }: Collection): Outcome {
@@ -84,7 +108,7 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
         : undefined;
     const amountCents = Math.max(maximumCents, first?.amountCents ?? 0);
     const digest = accountDigest(context, account_number);
-    const byAccount = `${digest} ${instalmentCents} ${frequency}`;
+    const byAccount = `${digest} ${termsKey({ instalmentCents, frequency })}`;
     return {
       amountCents,
       duplicateKey: referenceKey(reference),

@@ -5,7 +5,7 @@ import { cancelMandate } from "./cancel-mandate.ts";
 import { collect } from "./collections/collect.ts";
 import { getCollectionRun, listCollections } from "./collections/list.ts";
 import { CHECK_RESULTS, checkResults } from "./collections/overdue.ts";
-import { REMIND_TO_COLLECT, remindToCollect, startReminding } from "./collections/reminder.ts";
+import { readAndRemind, REMIND_TO_COLLECT, remindToCollect } from "./collections/reminder.ts";
 import { createCollectionRun, listDueDays } from "./collections/run.ts";
 import { claimsOfWithdrawal, withdrawCollections } from "./collections/withdraw.ts";
 import { createMandate } from "./create-mandate.ts";
@@ -44,7 +44,7 @@ export const mandatesFeature = {
   },
   claims: { withdraw_collections: claimsOfWithdrawal },
   recordTypes: {
-    mandate: { readAs: "mandate", read: readMandate },
+    mandate: { readAs: "mandate", read: readAndRemind },
     amendment: { readAs: "mandate", read: readMandate },
     // Only a file tells of one.
     collection: { readAs: "collection", read: () => Promise.resolve({}) },
@@ -54,5 +54,5 @@ export const mandatesFeature = {
     [REMIND_TO_COLLECT]: { run: remindToCollect, backoffMs: [DAY_MS] },
   },
   lasting: lastingDebitOrders,
-  chainReaders: { dropUnusedLabel, startReminding },
+  chainReaders: { dropUnusedLabel },
 } satisfies Feature;

@@ -1,10 +1,12 @@
-import type { AuditEntry } from "../../../../../core/audit/entry.ts";
 import type { ActionOutput } from "../../../../../core/contract/operator/actions.ts";
 import { HOUR_MS, nextSastDayMs } from "../../../../../core/values/calendar.ts";
 import { addDays } from "../../../../../core/values/days.ts";
+import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
+import type { Rail } from "../../../../../providers/rails/contract/rail.ts";
 import { appendEntry } from "../../../kernel/chain.ts";
-import { type Kernel, SYSTEM } from "../../../kernel/services.ts";
+import { SYSTEM } from "../../../kernel/services.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
+import { readMandate } from "../rail.ts";
 import { authorisedMandates } from "../store.ts";
 import { earliestCollection } from "./rules.ts";
 import { dueDaysUntil } from "./run.ts";
@@ -16,12 +18,15 @@ export const REMIND_TO_COLLECT = "remind_to_collect";
 // Before the last day on which its file can be made.
 const REMINDED_FOR_DAYS = 3;
 
-function bookNextMorning({ schedule, clock }: Kernel): void {
-  schedule.add({ task: REMIND_TO_COLLECT, subject: "", lane: REMIND_TO_COLLECT }, nextSastDayMs(clock()) + 8 * HOUR_MS);
-}
+const REMINDER = { task: REMIND_TO_COLLECT, subject: "", lane: REMIND_TO_COLLECT };
 
-export function startReminding(context: Kernel, { type, rail_status }: AuditEntry): void {
-  if (type === "mandate_updated" && rail_status === "granted") bookNextMorning(context);
+/** An authorised mandate is polled every day, so this starts the reminders however long ago it was authorised. */
+export async function readAndRemind(context: Lifecycle, rail: Rail, mandateId: string): ReturnType<typeof readMandate> {
+  const { schedule, clock } = context;
+  const read = await readMandate(context, rail, mandateId);
+  if (!(read instanceof Refusal) && read.status === "granted" && !schedule.has(REMINDER))
+    context.transact(() => schedule.add(REMINDER, nextSastDayMs(clock()) + 8 * HOUR_MS));
+  return read;
 }
 
 function lastDayReminded(context: Lifecycle): string {
