@@ -25,6 +25,7 @@ export const NOTICE_REASONS = [
   "returned",
   "not_received",
   "paid_again",
+  "refund_doubled",
   "overruled",
   "lapsed",
   "dropped",
@@ -87,6 +88,8 @@ export const intentActions = {
           can_dismiss: z.boolean(),
         }),
       ),
+      /** Payments made outside Randgate, whose money did not follow. `dismiss_notices` takes their ids. */
+      never_arrived: z.array(z.object({ payment_id: plain, amount_zar: plain })),
       /** What goes by itself, and needs nobody. */
       coming: z.array(intentResult),
       refused_repeat_count: z.number(),
@@ -116,7 +119,11 @@ export const intentActions = {
   propose_intent: {
     description: "A person asks for what an agent could, under the same rules. No standing approval covers it.",
     authority: "act",
-    input: z.strictObject({ operation: oneOf(PROPOSING_TOOLS), input: nestedArguments }),
+    input: z.strictObject({
+      operation: oneOf(PROPOSING_TOOLS),
+      input: nestedArguments,
+      restore_checked: z.boolean().optional(),
+    }),
     output: intentResult,
   },
   check_intent: {

@@ -32,6 +32,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   returned: EXPLANATIONS.returned,
   not_received: EXPLANATIONS.not_received,
   paid_again: "The link was paid more than once. You may owe a refund.",
+  refund_doubled:
+    "The payment provider made this refund twice, unless the second was made in its dashboard. Ask it to stop the second or, if that is paid, ask the customer for it back.",
   overruled:
     "The payment provider or a bank statement overruled what was recorded. If you asked for it again, or counted on it, check whether it was paid twice or not at all.",
   lapsed: "It expired without being sent. If you still want it, ask for it again.",
@@ -43,7 +45,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   debit_missing: "No bank statement has shown this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
-  debit_odd: "The bank statement names this, but does not agree with it. Check at your bank what was paid.",
+  debit_odd:
+    "The bank statement has a line that may be this, and does not agree with it. Check at your bank what was paid.",
   declined: "The customer or their bank declined it.",
   stopped: "The customer or their bank has stopped this debit order, so nothing more is collected on it.",
   unanswered: "The customer did not answer in time. To ask again, use a new contract number.",
@@ -58,6 +61,15 @@ const OF_COLLECTIONS: Partial<Record<NoticeReason, string>> = {
   lapsed: "No file was made in time, so nothing was collected.",
   overruled: "Stitch has it after all. If you tried it again, check whether it was collected twice.",
 };
+
+// Stitch says only that a change failed.
+const CHANGE_FAILED =
+  "The customer or their bank declined the change, or it was not answered in time. The old terms hold.";
+
+function reasonFor({ operation }: IntentResult, why: NoticeReason): string | undefined {
+  if (why === "declined" && operation.startsWith("amend_")) return CHANGE_FAILED;
+  return (isCollecting(operation) && OF_COLLECTIONS[why]) || REASONS[why];
+}
 
 function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   const { intent_id, operation, preview, result } = intent;
@@ -78,10 +90,10 @@ const SendNow: FC<{ view: View; intent: IntentResult }> = ({ view, intent }) => 
   <Action path={pathTo(view, `${requestPath(intent.intent_id)}/execute`)}>{sendLabel(intent)}</Action>
 );
 
-const GotIt: FC<{ view: View; id: string; about: Notice[]; label: string }> = ({ view, id, about, label }) => (
+const GotIt: FC<{ view: View; id: string; about: string[]; label: string }> = ({ view, id, about, label }) => (
   <Form action={pathTo(view, "/dismiss")} id={`dismiss-${id}`}>
-    {about.map(({ intent }) => (
-      <input type="hidden" name="intent_ids" value={intent.intent_id} />
+    {about.map((each) => (
+      <input type="hidden" name="intent_ids" value={each} />
     ))}
     <button class="small">{label}</button>
   </Form>
@@ -99,7 +111,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
           )}
           {why === "held" && (intent.outcome === "approved" || intent.waits_for)
             ? standingOf(view, intent)
-            : (isCollecting(intent.operation) && OF_COLLECTIONS[why]) || REASONS[why]}{" "}
+            : reasonFor(intent, why)}{" "}
           <Detail of={{ detail }} />
         </p>
       ))}
@@ -112,7 +124,7 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
               {label}
             </a>
           )}
-          {can_dismiss && <GotIt view={view} id={intent.intent_id} about={[notice]} label="Got it" />}
+          {can_dismiss && <GotIt view={view} id={intent.intent_id} about={[intent.intent_id]} label="Got it" />}
         </div>
       )}
     </IntentRow>
@@ -138,7 +150,7 @@ export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }
 };
 
 const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view, title, notices }) => {
-  const dismissable = notices.filter(({ can_dismiss }) => can_dismiss);
+  const dismissable = notices.filter(({ can_dismiss }) => can_dismiss).map(({ intent }) => intent.intent_id);
   return (
     <>
       {notices.length > 0 && (
@@ -161,6 +173,23 @@ const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view
     </>
   );
 };
+
+export const NeverArrived: FC<{ view: View; payments: ActionOutput<"get_inbox">["never_arrived"] }> = ({
+  view,
+  payments,
+}) => (
+  <>
+    {payments.map(({ payment_id, amount_zar }) => (
+      <div class="notice bad">
+        <p>
+          <a href={pathTo(view, paymentPath(payment_id))}>A payment of {displayAmount(amount_zar)}</a> was made outside
+          Randgate, and its money never arrived. It is in no total. Ask the payment provider, or the customer.
+        </p>
+        {may(view, "act") && <GotIt view={view} id={payment_id} about={[payment_id]} label="Got it" />}
+      </div>
+    ))}
+  </>
+);
 
 export const ToCollect: FC<{ view: View; days: ActionOutput<"get_inbox">["to_collect"] }> = ({ view, days }) => (
   <>

@@ -28,6 +28,7 @@ const MADE_GOOD_WITHIN_MS = 14 * DAY_MS;
 const BY_TYPE: Partial<Record<AuditType, NoticeReason>> = {
   intent_held: "held",
   outcome_overruled: "overruled",
+  refund_doubled: "refund_doubled",
   intent_expired: "lapsed",
   payout_at_risk: "at_risk",
   file_due: "file_due",
@@ -75,27 +76,48 @@ function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined 
   return outcome === "paused" || outcome === "failed" || outcome === "returned" ? outcome : undefined;
 }
 
+/** Its detail is its amount. */
+export function isOfShop({ why, detail }: Notice): boolean {
+  return why === "not_received" && detail !== null;
+}
+
+function takeShopNotice(context: Kernel, entry: AuditEntry): void {
+  const { payment_id: id = "", amount_zar: detail = "" } = entry;
+  const standing = allNotices(context).get(id);
+  if (standing) removeNotice(context, standing);
+  if (reasonIn(context, entry) === "not_received")
+    addNotice(context, { intentId: id, shownId: id, why: "not_received", detail });
+}
+
 export function takeNotice(context: Kernel, entry: AuditEntry): void {
   const { type, intent_id: intentId, state, rail_status } = entry;
+  if (type === "payment_updated" && intentId === undefined) takeShopNotice(context, entry);
   const isNews = type in BY_TYPE || (type !== "refusal" && (state ?? rail_status) !== undefined);
   if (intentId === undefined || !isNews) return;
   if (type === "intent_executed") removeMadeGood(context, intentId);
   const [why, standing] = [reasonIn(context, entry), allNotices(context).get(intentId)];
-  if (why === standing?.why || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
+  // A debit that could be the missing one is news.
+  const hasLead = why === "debit_missing" && entry.detail !== undefined;
+  if ((why === standing?.why && !hasLead) || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
   if ((why === "debit_missing" || why === "file_unstopped") && standing?.why === "debit_differs") return;
+  // Or a refund that was paid twice would ask to be paid again.
+  if (standing?.why === "refund_doubled") return;
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;
 
   const { batchId } = loadIntent(context, intentId);
   if (batchId !== null && isIn(CLOSED_STATES, loadIntent(context, batchId).state)) return;
-  const notice = {
+  addNotice(context, {
     intentId,
     shownId: batchId ?? intentId,
     why,
     detail: why === "at_risk" || why === "file_unstopped" || why.startsWith("debit_") ? (entry.detail ?? null) : null,
-  };
+  });
+}
+
+function addNotice(context: Kernel, notice: Notice): void {
   context.db.insert(notices).values(notice).run();
-  allNotices(context).set(intentId, notice);
+  allNotices(context).set(notice.intentId, notice);
 }
 
 /** What has been sent again no longer asks to be. If it fails too, it has a notice of its own. */
@@ -125,8 +147,8 @@ export function dismissNotices(
   );
   context.transact(() => {
     for (const notice of seen) removeNotice(context, notice);
-    for (const intent_id of new Set(seen.map(({ shownId }) => shownId)))
-      appendEntry(context, { type: "notice_dismissed", actor, intent_id });
+    for (const [id, notice] of new Map(seen.map((each) => [each.shownId, each])))
+      appendEntry(context, { type: "notice_dismissed", actor, [isOfShop(notice) ? "payment_id" : "intent_id"]: id });
   });
   return {};
 }
