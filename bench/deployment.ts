@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { OperatorClient } from "../cli/client/operator-client.ts";
+import { jsonIn, OperatorClient } from "../cli/client/operator-client.ts";
+import { TOOLSETS } from "../core/values/access.ts";
 import { sastDay, systemClock } from "../core/values/calendar.ts";
 import { newOperatorToken, newSecret } from "../core/values/credentials.ts";
 import { yahooChart } from "../test/market-stand-in.ts";
@@ -73,7 +74,7 @@ export class Deployment {
   }
 
   async newKey(): Promise<string> {
-    const minted = { name: "Benchmark", access: "execute" };
+    const minted = { name: "Benchmark", access: "execute", toolsets: TOOLSETS };
     return (await this.operator.read(z.object({ key: z.string() }), "POST", "/keys", minted)).key;
   }
 
@@ -102,6 +103,13 @@ export class Deployment {
 
   async carryOut(tool: string, input: object): Promise<Answer> {
     return this.call("execute_intent", { intent_id: await this.approved(tool, input) });
+  }
+
+  /** Answers as its confirmation does. */
+  async importFile(kind: string, file: string): Promise<Answer> {
+    const uploaded = await this.operator.upload("POST", `/imports?kind=${kind}`, file, {});
+    const { import_id } = await jsonIn(uploaded, z.object({ import_id: z.string() }));
+    return this.operator.read(answer, "POST", `/imports/${import_id}/confirm`);
   }
 
   async pay(paymentId: string | undefined): Promise<void> {

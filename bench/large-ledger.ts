@@ -2,13 +2,23 @@ import { globSync, rmSync } from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as z from "zod";
-import { DAY_MS, systemClock } from "../core/values/calendar.ts";
+import { DAY_MS, sastDay, systemClock } from "../core/values/calendar.ts";
 import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
-import { HISTORY_DAYS, storiesOf, type Story } from "./stories.ts";
-import { StoryCopier, takeTemplate } from "./story-copier.ts";
+import { HISTORY_DAYS, storiesOf } from "./stories.ts";
+import { StoryCopier, takeTemplate, type Told } from "./story-copier.ts";
 
-const [LARGE_INTENTS, LARGE_ENTRIES] = [100_000, 500_000];
+const LARGE_INTENTS = 100_000;
+/** The least that it must hold of each. */
+const LEAST_ROWS = {
+  intents: LARGE_INTENTS,
+  "intents where expires_at_ms not null and batch_id is null": 2000,
+  audit_entries: 500_000,
+  payees: 5000,
+  invoices: 100_000,
+  "invoices where status = 'paid'": 98_000,
+  "movements where line not null": 500_000,
+};
 // Long enough for a payout to complete, and for a proposal or a mandate to lapse.
 const STORY_MS = 4 * DAY_MS;
 
@@ -18,8 +28,6 @@ const RECOUNT_WAITING = `
   update counters set value = (select sum(amount_cents) from intents where expires_at_ms not null and kind = 'create_payout')
     where name = 'money_out' and period = 'waiting';`;
 
-type Told = Story & { lastSeq: number };
-
 /** Lets each story happen once, and copies their rows over three years, into a chain that verifies. */
 export async function storeLargeLedger(bundle: Bundle, storage: string): Promise<void> {
   const deployment = await Deployment.start(bundle, { storage, wrapper: "meter.js" });
@@ -27,9 +35,9 @@ export async function storeLargeLedger(bundle: Bundle, storage: string): Promise
   try {
     for (const story of storiesOf(deployment)) {
       await story.happen();
-      if (!story.isWaiting) await deployment.meter(`skip/${STORY_MS}`);
+      const { now_ms } = await deployment.meter(story.isWaiting ? "" : `skip/${STORY_MS}`);
       const { seq } = await deployment.operator.read(z.object({ seq: z.number() }), "GET", "/audit/checkpoint");
-      told.push({ ...story, lastSeq: seq });
+      told.push({ ...story, lastSeq: seq, endMs: now_ms });
     }
   } finally {
     await deployment.workerd.stop();
@@ -52,7 +60,7 @@ function multiply(db: DatabaseSync, told: Told[]): void {
   );
   for (const { name } of triggers) db.exec(`drop trigger ${String(name)}`);
 
-  const taken = told.map((story) => ({ ...story, template: takeTemplate(db, story, story.lastSeq) }));
+  const taken = told.map((story) => ({ ...story, template: takeTemplate(db, story) }));
   const lacking = taken
     .filter(({ copies }) => copies !== Infinity)
     .reduce((count, { copies, template }) => count - copies * template.rows.intents.length, LARGE_INTENTS);
@@ -66,10 +74,11 @@ function multiply(db: DatabaseSync, told: Told[]): void {
   const copier = new StoryCopier(db);
   for (const { template, atMs } of planned.toSorted((a, b) => a.atMs - b.atMs)) copier.add(template, atMs);
 
-  const intents = db.prepare("select count(*) as count from intents").get()?.count;
-  if (intents !== LARGE_INTENTS || copier.head.seq < LARGE_ENTRIES) {
-    throw new Error(`The large Ledger has ${String(intents)} intents and ${copier.head.seq} entries`);
+  for (const [rows, least] of Object.entries(LEAST_ROWS)) {
+    const count = Number(db.prepare(`select count(*) as count from ${rows}`).get()?.count);
+    if (count < least) throw new Error(`The large Ledger has only ${count} ${rows}`);
   }
+  db.prepare("update bank_accounts set statements_until = ?").run(sastDay(yesterdayMs));
   for (const { sql } of triggers) db.exec(String(sql));
   db.exec(`${RECOUNT_WAITING} commit; pragma journal_mode = wal`);
 }

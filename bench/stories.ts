@@ -1,4 +1,5 @@
-import { DAY_MS } from "../core/values/calendar.ts";
+import type { NewInvoice } from "../core/contract/tools/invoices.ts";
+import { DAY_MS, sastDay } from "../core/values/calendar.ts";
 import type { Deployment } from "./deployment.ts";
 import { newPayment } from "./measure.ts";
 
@@ -47,6 +48,25 @@ export function newRun(payee: object, count: number): object {
   return keyed({ lines });
 }
 
+export function newInvoices(count: number, due_date: string): NewInvoice[] {
+  return Array.from({ length: count }, (_, index) => {
+    const { reference } = newPayment();
+    // Ten invoices to a customer.
+    const customer = `Customer ${accounts}-${Math.floor(index / 10)}`;
+    return { number: reference, customer, amount_zar: `${1000 + index}.00`, due_date };
+  });
+}
+
+/** A day's rows: one that pays each invoice, and for the rest, costs and takings in turn. */
+export function newStatement(rowCount: number, day: string, paid: NewInvoice[] = []): string {
+  const rows = Array.from({ length: rowCount }, (_, index) => {
+    const [invoice, amount] = [paid[index], `${index + 1}.37`];
+    if (invoice) return [day, `EFT ${invoice.number}`, invoice.amount_zar, ""];
+    return index % 2 ? [day, `CARD TAKINGS TILL ${index}`, amount, ""] : [day, `PURCHASE SHOP ${index}`, "", amount];
+  });
+  return ["Date,Description,Money in,Money out", ...rows].join("\n");
+}
+
 /** In the order in which they must happen. The one with no end of copies makes up whatever the total lacks. */
 export function storiesOf(deployment: Deployment): Story[] {
   const { operator } = deployment;
@@ -70,6 +90,14 @@ export function storiesOf(deployment: Deployment): Story[] {
     await deployment.meter(`skip/${DAY_MS}`);
     return deployment.carryOut("initiate_refund", { ...newPayment(), payment_id, reason: "duplicate" });
   }
+  async function trade(arePaid: boolean): Promise<unknown> {
+    // A statement's rows are dated at the start of their day, which must be this story's.
+    const day = sastDay((await deployment.meter(`skip/${DAY_MS}`)).now_ms);
+    const invoices = newInvoices(100, day);
+    accounts++;
+    await deployment.carryOut("create_invoices", keyed({ invoices }));
+    return deployment.importFile("statement", newStatement(500, day, arePaid ? invoices : []));
+  }
 
   return [
     {
@@ -77,7 +105,7 @@ export function storiesOf(deployment: Deployment): Story[] {
       happen: async () =>
         operator.send("PATCH", `/payees/${await add("cleaner", keyed(CLEANER))}`, { recurring: true }),
     },
-    { copies: 2000, happen: () => add("supplier", newPayee()) },
+    { copies: 5000, happen: () => add("supplier", newPayee()) },
     { copies: 20, happen: async () => operator.send("POST", `/payees/${await add("disabled", newPayee())}/disable`) },
     {
       copies: HISTORY_DAYS,
@@ -98,7 +126,9 @@ export function storiesOf(deployment: Deployment): Story[] {
     },
     { copies: 10_000, rail: UNLISTED_RAIL, happen: paidLink },
     { copies: Infinity, happen: paidLink },
-    { copies: 1500, isWaiting: true, happen: propose },
+    { copies: 980, happen: () => trade(true) },
+    { copies: 20, happen: () => trade(false) },
+    { copies: 1599, isWaiting: true, happen: propose },
     { copies: 400, isWaiting: true, happen: () => deployment.call("create_payout", payout()) },
     { copies: 1, isWaiting: true, happen: () => deployment.call("create_payout_batch", run(99)) },
   ];

@@ -1,12 +1,25 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { FIRST_PREV, hashEntry } from "../core/audit/entry.ts";
-import { isoTime } from "../core/values/calendar.ts";
+import { isoTime, sastDay, startOfSastDayMs } from "../core/values/calendar.ts";
 import { newId, newIntentId } from "../core/values/credentials.ts";
+import { referenceKey } from "../core/values/text.ts";
+import { nameKey } from "../core/vocabulary/payee.ts";
 import type { Story } from "./stories.ts";
 
 type Row = Record<string, string | number | null>;
-type Rows = Record<"intents" | "records" | "payees" | "audit_entries", Row[]>;
+type Table =
+  | "intents"
+  | "records"
+  | "payees"
+  | "audit_entries"
+  | "movements"
+  | "parties"
+  | `invoice${"s" | "_payments"}`;
+type Rows = Record<Table, Row[]>;
+
+/** A story that has happened, and where it ended. */
+export type Told = Story & { lastSeq: number; endMs: number };
 
 /** A story's rows, taken out of the database. */
 export interface Template extends Pick<Story, "isRepeated" | "rail"> {
@@ -15,20 +28,28 @@ export interface Template extends Pick<Story, "isRepeated" | "rail"> {
   parts: string[];
 }
 
-export function takeTemplate(db: DatabaseSync, story: Story, lastSeq: number): Template {
-  const take = (table: string, which: string): Row[] =>
+export function takeTemplate(db: DatabaseSync, story: Told): Template {
+  const { lastSeq, endMs } = story;
+  const take = (table: Table, which: string): Row[] =>
     db
       .prepare(`delete from ${table} where ${which} returning *`)
       .all()
       .toSorted((a, b) => Number(a.seq) - Number(b.seq)) as Row[];
   const ofIntents = `intent_id in (select id from intents where receipt_seq <= ${lastSeq})`;
   const rows = {
+    movements: take("movements", `at_ms <= ${endMs}`),
+    parties: take("parties", `id in (select customer_id from invoices where ${ofIntents})`),
+    invoice_payments: take("invoice_payments", `invoice_id in (select id from invoices where ${ofIntents})`),
+    invoices: take("invoices", ofIntents),
     records: take("records", ofIntents),
     payees: take("payees", ofIntents),
     intents: take("intents", `receipt_seq <= ${lastSeq}`),
     audit_entries: take("audit_entries", `seq <= ${lastSeq}`),
   };
-  const ids = ["(?:int|pye)_[a-z]{20}", ...rows.records.map(({ id }) => String(id).replaceAll("+", "\\+"))];
+  const ids = [
+    "(?:int|pye|ivc|cus|line)_[a-z]{20}",
+    ...rows.records.map(({ id }) => String(id).replaceAll("+", "\\+")),
+  ];
   return { ...story, rows, parts: JSON.stringify(rows).split(new RegExp(`(${ids.join("|")})`)) };
 }
 
@@ -36,6 +57,8 @@ export function takeTemplate(db: DatabaseSync, story: Story, lastSeq: number): T
 export class StoryCopier {
   head = { seq: 0, hash: FIRST_PREV };
   #intentSeq = 0;
+  #invoices = 0;
+  #customers = 0;
   readonly #payeeIds: string[] = [];
   readonly #copied = new Set<Template>();
   readonly #inserts = new Map<string, StatementSync>();
@@ -78,13 +101,33 @@ export class StoryCopier {
       this.#insert("payees", row, atMs, { seq: null });
       if (!isFirst) this.#payeeIds.push(String(row.id));
     }
+    this.#addBooks(template, rows, atMs);
+  }
+
+  #addBooks({ rail }: Template, rows: Rows, atMs: number): void {
+    const day = sastDay(atMs);
+    const dayMs = startOfSastDayMs(day);
+    for (const row of rows.movements) {
+      this.#insert("movements", row, row.line === null ? atMs : dayMs, { source: rail ?? row.source });
+    }
+    for (const row of rows.parties) {
+      const name = `Customer ${++this.#customers}`;
+      this.#insert("parties", row, atMs, { name, name_key: nameKey(name) });
+    }
+    for (const row of rows.invoices) {
+      const number = `BILL-${++this.#invoices}`;
+      const renamed = { number, number_key: referenceKey(number), token: randomBytes(16).toString("base64url") };
+      this.#insert("invoices", row, atMs, { ...renamed, seq: null, due_date: day });
+    }
+    for (const row of rows.invoice_payments) this.#insert("invoice_payments", row, dayMs, {});
   }
 
   #withNewIds({ rows, parts, isRepeated }: Template, atMs: number): string {
     const newIdFor = (id: string): string => {
       if (id.startsWith("int_")) return newIntentId(atMs);
-      if (!id.startsWith("pye_")) return btoa(`copy/${randomUUID()}`);
-      if (rows.payees.length > 0) return newId("pye");
+      const [, prefix] = /^([a-z]+)_/.exec(id) ?? [];
+      if (prefix === undefined) return btoa(`copy/${randomUUID()}`);
+      if (prefix !== "pye" || rows.payees.length > 0) return newId(prefix);
       return (isRepeated ? id : this.#payeeIds[this.#intentSeq % this.#payeeIds.length]) ?? id;
     };
     const ids = new Map<string, string>();
@@ -101,7 +144,7 @@ export class StoryCopier {
     return this.head.hash;
   }
 
-  #insert(table: string, row: Row, atMs: number, changes: Partial<Row>): void {
+  #insert(table: Table, row: Row, atMs: number, changes: Partial<Row>): void {
     const names = Object.keys(row);
     const statement =
       this.#inserts.get(table) ?? this.db.prepare(`insert into ${table} values (${names.map(() => "?").join()})`);

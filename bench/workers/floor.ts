@@ -14,17 +14,14 @@ export class Store extends DurableObject {
     state.storage.sql.exec("create table if not exists calls (seq integer primary key, input text)");
   }
 
-  insert(input: object): number {
+  /** Calls that arrive together share a commit, as Randgate's do. */
+  async insert(input: object): Promise<number> {
+    await this.#arrivals.gather();
     const inserted = this.ctx.storage.sql.exec(
       "insert into calls (input) values (?) returning seq",
       JSON.stringify(input),
     );
     return Number(inserted.one().seq);
-  }
-
-  async insertSharingCommit(input: object): Promise<number> {
-    await this.#arrivals.gather();
-    return this.insert(input);
   }
 }
 
@@ -39,11 +36,10 @@ const { inputSchema, outputSchema } = newSchemas();
 const TOOL = { description: "Inserts a row.", inputSchema: cached(inputSchema), outputSchema: cached(outputSchema) };
 
 function createServer(): McpServer {
-  const { STORE, SHARES_COMMITS } = env as { STORE: DurableObjectNamespace<Store>; SHARES_COMMITS?: string };
-  const method = SHARES_COMMITS ? "insertSharingCommit" : "insert";
+  const { STORE } = env as { STORE: DurableObjectNamespace<Store> };
   const server = new McpServer({ name: "floor", version: "1" });
   server.registerTool("create_payment", TOOL, async (input) =>
-    answer(input, await STORE.getByName("one")[method](input)),
+    answer(input, await STORE.getByName("one").insert(input)),
   );
   return server;
 }
