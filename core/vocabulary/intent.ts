@@ -65,6 +65,11 @@ export function lineNounOf(kind: IntentKindName): string | undefined {
   return facts.lineNoun;
 }
 
+/** What one request is called. */
+export function labelOfRequest(kind: IntentKindName, { replaces }: Pick<Preview, "replaces"> = {}): string {
+  return replaces ? "Change of bank details" : KIND_LABELS[kind];
+}
+
 export const KIND_LABELS = Object.fromEntries(INTENT_KINDS.map((kind) => [kind, KINDS[kind].label])) as Record<
   IntentKindName,
   string

@@ -96,7 +96,7 @@ export const alwaysOperations = {
             reference: freeText,
             payment_id: plain.optional(),
             payee: payee.optional(),
-            ...preview.pick({ rail: true, pay_on: true }).shape,
+            ...preview.pick({ rail: true, pay_on: true, replaces: true }).shape,
           }),
       ),
       next_cursor: nextCursor,

@@ -53,8 +53,8 @@ export function payAgainPath({ intent_id, preview }: IntentResult): string {
 
 /** Its row leads to the request itself. */
 export function outlineOf(intent: IntentResult): Outline {
-  const { amount_zar, reference, payee, rail, pay_on } = intent.preview;
-  return { ...intent, amount_zar, reference, payee, rail, pay_on };
+  const { amount_zar, reference, payee, replaces, rail, pay_on } = intent.preview;
+  return { ...intent, amount_zar, reference, payee, replaces, rail, pay_on };
 }
 
 export function wasSent({ state }: Pick<Outline, "state">): boolean {
@@ -69,7 +69,11 @@ export const Sum: FC<{ of: Outline }> = ({ of: intent }) => {
       <strong>{displayAmount(paid_zar)}</strong> of {displayAmount(amount_zar)} {KIND_LABELS[operation]}
     </>
   ) : (
-    <Headline operation={operation} amount_zar={outcome === "paid" ? paid_zar : (to_send?.amount_zar ?? amount_zar)} />
+    <Headline
+      operation={operation}
+      replaces={intent.replaces}
+      amount_zar={outcome === "paid" ? paid_zar : (to_send?.amount_zar ?? amount_zar)}
+    />
   );
 };
 

@@ -1,7 +1,7 @@
 import type { FC } from "hono/jsx";
 import { displayDay, sastTime } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
-import { type IntentKindName, KIND_LABELS } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, KIND_LABELS, labelOfRequest, type Preview } from "../../../core/vocabulary/intent.ts";
 import { type MoneyOutcome, OUTCOME_LABELS } from "../../../core/vocabulary/outcome.ts";
 import type { RefundReason } from "../../../core/vocabulary/payment.ts";
 
@@ -37,9 +37,13 @@ export const REFUND_REASON_LABELS: Record<RefundReason, string> = {
 };
 
 /** A new payee has no amount. */
-export const Headline: FC<{ operation: IntentKindName; amount_zar: string }> = ({ operation, amount_zar }) =>
+export const Headline: FC<{ operation: IntentKindName; amount_zar: string } & Pick<Preview, "replaces">> = ({
+  operation,
+  amount_zar,
+  replaces,
+}) =>
   toCents(amount_zar) === 0 ? (
-    <strong>{KIND_LABELS[operation]}</strong>
+    <strong>{labelOfRequest(operation, { replaces })}</strong>
   ) : (
     <>
       <strong>{displayAmount(amount_zar)}</strong> {KIND_LABELS[operation]}

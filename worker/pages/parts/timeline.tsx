@@ -2,7 +2,7 @@ import type { FC } from "hono/jsx";
 import type { AuditEntry, AuditType } from "../../../core/audit/entry.ts";
 import { displayAmount } from "../../../core/values/money.ts";
 import { counted } from "../../../core/values/text.ts";
-import { type IntentKindName, KIND_LABELS } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, labelOfRequest } from "../../../core/vocabulary/intent.ts";
 import { quoted } from "./elements.tsx";
 import { describeGrant } from "./grant-fields.tsx";
 import { requestPath } from "./intent-rows.tsx";
@@ -76,9 +76,9 @@ export function headingOf(type: AuditType): string {
   return HEADINGS[type] ?? inWords(type);
 }
 
-function subjectOf({ operation, amount_zar = "0" }: AuditEntry): string {
+function subjectOf({ operation, amount_zar = "0", preview }: AuditEntry): string {
   const deed = operation?.replace("intent", "request").replace(/^(?:patch|set)_/, "change_");
-  const kind = KIND_LABELS[operation as IntentKindName] ?? (deed && inWords(deed));
+  const kind = labelOfRequest(operation as IntentKindName, preview) ?? (deed && inWords(deed));
   return [kind, Number(amount_zar) > 0 && displayAmount(amount_zar)].filter(Boolean).join(" ");
 }
 

@@ -4,6 +4,7 @@ import type { IntentKindName } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { openCursor, sealCursor } from "../../kernel/paging.ts";
 import type { Caller } from "../../kernel/services.ts";
+import { textSearch } from "../../kernel/text-search.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findMovements, type MovementRow, outcomeOfMovement, positionOf, showMovement } from "../books/index.ts";
 import { findIntents, outlineIntent } from "../intents/index.ts";
@@ -39,8 +40,11 @@ export function listActivity(
   const wanted = input.limit + 1;
   const requests =
     from.intents === null ? undefined : findIntents(context, caller, input, { wanted, after: from.intents });
+  const hasText = textSearch(context, input.search);
+  // A link's request does not know who paid it, so a search for the payer finds its money instead.
+  const isFoundOnlyHere = ({ type, reference }: MovementRow): boolean => type === "payment" && !hasText([reference]);
   const isOutside = (row: MovementRow): boolean =>
-    row.intentId === null &&
+    (row.intentId === null || isFoundOnlyHere(row)) &&
     row.type !== "fee" &&
     (input.operation === undefined || TYPES[input.operation] === row.type) &&
     (input.outcome === undefined || input.outcome === outcomeOfMovement(context, row));

@@ -2,7 +2,7 @@ import { and, desc, eq, gte } from "drizzle-orm";
 import type { AuditEntry, AuditType } from "../../../../core/audit/entry.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../../core/values/calendar.ts";
 import { displayRands } from "../../../../core/values/money.ts";
-import { KIND_LABELS } from "../../../../core/vocabulary/intent.ts";
+import { labelOfRequest } from "../../../../core/vocabulary/intent.ts";
 import { currentCheckpoint } from "../../kernel/chain.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
@@ -48,7 +48,7 @@ function listing(state: Intent["state"], heading: string): Topic["say"] {
   return ({ db }, { fromSeq }) => {
     const isIn = state === "pending_approval" ? AWAITS_A_PERSON : eq(intents.state, state);
     const untold = db
-      .select({ id: intents.id, kind: intents.kind, amountCents: intents.amountCents })
+      .select({ id: intents.id, kind: intents.kind, amountCents: intents.amountCents, preview: intents.preview })
       .from(intents)
       .where(and(isIn, gte(intents.receiptSeq, fromSeq)))
       .orderBy(desc(intents.receiptSeq))
@@ -56,7 +56,10 @@ function listing(state: Intent["state"], heading: string): Topic["say"] {
     if (untold.length === 0) return undefined;
     const lines = untold
       .slice(0, MOST_LISTED)
-      .map(({ kind, amountCents }) => KIND_LABELS[kind] + (amountCents > 0 ? ` ${displayRands(amountCents)}` : ""));
+      .map(
+        ({ kind, amountCents, preview }) =>
+          labelOfRequest(kind, preview) + (amountCents > 0 ? ` ${displayRands(amountCents)}` : ""),
+      );
     const more = untold.length > MOST_LISTED ? ` and ${untold.length - MOST_LISTED} more` : "";
     return { text: `${heading}: ${lines.join(", ")}${more}`, path: untold.length === 1 ? pageOf(untold[0]?.id) : "" };
   };

@@ -116,6 +116,7 @@ export function outlineIntent(context: Lifecycle, caller: Caller, intent: Intent
     reference: intent.preview.reference,
     payment_id: intent.preview.payment_id ?? intent.result?.payment_id,
     payee: intent.preview.payee,
+    replaces: intent.preview.replaces,
     rail: intent.preview.rail,
     pay_on: intent.preview.pay_on,
     line: placeInGroup(intent),

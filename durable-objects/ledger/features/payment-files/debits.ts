@@ -74,8 +74,20 @@ export function queryLine(
   }
 }
 
-/** The lines near these days that name a payout and are counted as none, by its code, the oldest first. */
-export function straysNear(context: Lifecycle, first: string, last: string): Map<string | undefined, MovementRow[]> {
+/** Lines that name a payout and are counted as none, by its code, the oldest first. */
+export type Strays = Map<string | undefined, MovementRow[]>;
+
+/** For a line that has become one since the others were read. */
+export function addStray(strays: Strays, line: MovementRow): void {
+  const [code] = codesIn(line.reference);
+  const others = strays.get(code)?.filter(({ id }) => id !== line.id) ?? [];
+  strays.set(
+    code,
+    [...others, line].toSorted((a, b) => a.atMs - b.atMs),
+  );
+}
+
+export function straysNear(context: Lifecycle, first: string, last: string): Strays {
   const period = sastPeriod({ from: addDays(first, -MATCHED_WITHIN_DAYS), to: addDays(last, MATCHED_WITHIN_DAYS) });
   const rows = movementsDuring(context, period).filter(({ type }) => type === "bank_debit" || type === "bank_credit");
   return Map.groupBy(
@@ -88,12 +100,7 @@ export function straysNear(context: Lifecycle, first: string, last: string): Map
  * Statements come in any order, so a payout's return, or a debit for another sum, may be in the books before its debit is.
  * Being paid ends what the inbox said of them, so they are judged again.
  */
-export function showDebit(
-  context: Lifecycle,
-  debit: MovementRow,
-  payouts: Filed[],
-  strays: ReturnType<typeof straysNear>,
-): void {
+export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed[], strays: Strays): void {
   showPayouts(context, debit, payouts);
   for (const { record } of payouts) {
     const others = strays.get(record.id)?.filter(({ id }) => id !== debit.id) ?? [];

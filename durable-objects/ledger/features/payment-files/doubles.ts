@@ -4,7 +4,7 @@ import { sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { auditEntries } from "../../kernel/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findMovement, type MovementRow, movementsDuring } from "../books/index.ts";
-import { queryLine, straysNear, unshowPayouts } from "./debits.ts";
+import { addStray, queryLine, type Strays, unshowPayouts } from "./debits.ts";
 import { type Filed, filedUnder } from "./store.ts";
 
 // A payout that was debited twice and returned once is paid, in whichever order the statements show that.
@@ -19,23 +19,29 @@ export function openDoubles(context: Lifecycle, payout: Filed): number {
   return countOf(context, payout, "debit_doubled") - countOf(context, payout, "second_debit_returned");
 }
 
-export function noteDouble(context: Lifecycle, debit: MovementRow, payouts: Filed[]): void {
+export function noteDouble(context: Lifecycle, debit: MovementRow, payouts: Filed[], strays: Strays): void {
   queryLine(context, "debit_doubled", debit, payouts);
   for (const payout of payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? [])) {
     const { record } = payout;
     const returnedAtMs = findMovement(context, record, true)?.atMs;
     if (returnedAtMs === undefined) continue;
     const day = sastDay(returnedAtMs);
-    const credits = straysNear(context, day, day)
+    // One of them may have been counted as its return since they were read.
+    const isStillStray = ({ id }: MovementRow): boolean =>
+      findMovement(context, { rail: "bank", id }, false)?.type === "bank_credit";
+    const credits = strays
       .get(record.id)
-      ?.filter(({ amountCents }) => amountCents === record.amountCents);
+      ?.filter((line) => line.amountCents === record.amountCents && isStillStray(line));
     // It may have come back twice already. If not, its one return is this debit's, and it is paid again.
     const spare = credits?.[countOf(context, payout, "second_debit_returned")];
     const isItsReturn = ({ amountCents, line }: MovementRow): boolean =>
       amountCents > 0 && (line?.payoutIds?.includes(record.id) ?? false);
     const credit = spare ?? movementsDuring(context, sastPeriod({ from: day, to: day })).find(isItsReturn);
     if (!credit) continue;
-    if (!spare) unshowPayouts(context, credit, [payout]);
+    if (!spare) {
+      unshowPayouts(context, credit, [payout]);
+      addStray(strays, credit);
+    }
     queryLine(context, "second_debit_returned", credit, [payout]);
   }
 }

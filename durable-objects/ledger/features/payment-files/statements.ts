@@ -5,9 +5,10 @@ import { sumCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
+import { type MovementRow } from "../books/index.ts";
 import type { Explainer, Explanation, Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { canShow, type Query, queryLine, showDebit, showPayouts, straysNear } from "./debits.ts";
+import { addStray, canShow, type Query, queryLine, showDebit, showPayouts, type Strays, straysNear } from "./debits.ts";
 import { noteDouble, openDoubles } from "./doubles.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, linesIn } from "./store.ts";
@@ -32,7 +33,7 @@ class Debits {
   readonly #doubles = new Map<string, number>();
   readonly #byTotal: Map<number, Whole[]>;
   /** Read on confirming, and only if a debit pays something. */
-  #strays?: ReturnType<typeof straysNear>;
+  #strays?: Strays;
 
   constructor(
     private readonly context: Lifecycle,
@@ -112,27 +113,36 @@ class Debits {
       }
       return {
         words: `Looks like a second debit for ${what}.`,
-        apply: (row) => noteDouble(this.context, row, payouts),
+        apply: (row) => noteDouble(this.context, row, payouts, this.#straysNear()),
       };
     }
     for (const { record } of payouts) this.#statuses.set(record.id, isReturn ? "reversed" : "completed");
     return {
       words: isReturn ? `Is ${what}, come back.` : `Shows ${what} as paid.`,
       apply: (row) => {
-        const { context, span } = this;
+        const { context } = this;
         const current = payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []);
         // Its debit may just have brought in another return, from an earlier import.
         if (!current.every(({ record }) => canShow(row.amountCents, record)))
-          queryLine(context, "debit_differs", row, current);
+          this.#leaveStray("debit_differs", row, current);
         else if (isReturn) showPayouts(context, row, current);
-        else showDebit(context, row, current, (this.#strays ??= straysNear(context, span.first, span.last)));
+        else showDebit(context, row, current, this.#straysNear());
       },
     };
   }
 
   /** The line counts as what it is, and a person is told. */
   #query(type: Query, payouts: Filed[], words: string): Explanation {
-    return { words, apply: (row) => queryLine(this.context, type, row, payouts) };
+    return { words, apply: (row) => this.#leaveStray(type, row, payouts) };
+  }
+
+  #leaveStray(type: Query, row: MovementRow, payouts: Filed[]): void {
+    queryLine(this.context, type, row, payouts);
+    if (this.#strays) addStray(this.#strays, row);
+  }
+
+  #straysNear(): Strays {
+    return (this.#strays ??= straysNear(this.context, this.span.first, this.span.last));
   }
 }
 

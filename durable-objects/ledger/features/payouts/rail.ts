@@ -8,10 +8,7 @@ import { railNamed, railWith } from "../../kernel/rails.ts";
 import type { Kernel } from "../../kernel/services.ts";
 
 /** The provider's float, unless the business's own bank is asked for, or is all that there is. */
-export function payoutRoute(
-  context: Kernel,
-  { rail }: { idempotency_key?: string; rail?: AnyRail } = {},
-): Route | Refusal {
+export function payoutRoute(context: Kernel, { rail }: { rail?: AnyRail } = {}): Route | Refusal {
   if (rail !== undefined && rail !== "bank") return railNamed(context, rail);
   const provider = railWith(context, "payouts");
   if (rail === undefined && (!(provider instanceof Refusal) || hasBrokenRail(context))) return provider;
@@ -30,7 +27,7 @@ function hasBrokenRail({ rails }: Kernel): boolean {
 
 /** What the kinds of the payouts toolset have in common. */
 export const ON_PAYOUT_RAIL = {
-  chooseRail: payoutRoute,
+  chooseRail: (context: Kernel, input: object): Route | Refusal => payoutRoute(context, input),
   whyUnsupported: ({ payouts, capabilities }: Rail): string | undefined =>
     payouts ? capabilities.cannotPayOut : "It makes no payouts.",
 };

@@ -1,16 +1,17 @@
+import { eq } from "drizzle-orm";
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
 import { displayRands } from "../../../../core/values/money.ts";
-import { type AnyRail, PAYOUT_RAILS } from "../../../../core/vocabulary/rails.ts";
+import { type AnyRail } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { refuseIfFrozen } from "../../kernel/policy.ts";
 import { type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
 import { refuseIfOverLimit } from "../../lifecycle/limits.ts";
-import type { Intent } from "../../lifecycle/schema.ts";
+import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { intentsAbout, loadIntent, waitingIntents } from "../../lifecycle/store.ts";
+import { intentsAbout, loadIntent, stillWaiting, waitingIntents } from "../../lifecycle/store.ts";
 import { filedAhead, refuseIfAccountChanged } from "../payment-files/index.ts";
 import { payableNow, shortByCents, waitingToLeave } from "../payouts/index.ts";
 
@@ -94,17 +95,16 @@ function whyNot(context: Lifecycle, payout: Intent): string | undefined {
 
 export async function foresee(context: Lifecycle, day: string): Promise<boolean> {
   if (day <= sastDay(context.clock())) return true;
-  const dueOn = (rail: AnyRail): Intent[] =>
-    waitingIntents(context).filter(
-      (each) =>
-        each.kind === "create_payout" && each.state === "approved" && each.rail === rail && each.preview.pay_on === day,
-    );
-  for (const rail of PAYOUT_RAILS.filter((each) => dueOn(each).length > 0)) {
+  const due = waitingIntents(context, eq(intents.kind, "create_payout")).filter(
+    ({ state, preview }) => state === "approved" && preview.pay_on === day,
+  );
+  for (const [rail, payouts] of Map.groupBy(due, (payout) => payout.rail as AnyRail)) {
     const shortCents = await shortByCents(context, rail, day);
     const ifShort =
       shortCents > 0 ? `The float is ${displayRands(shortCents)} short of what leaves by then. Top it up.` : undefined;
     context.transact(() => {
-      for (const payout of dueOn(rail)) warn(context, payout, whyNot(context, payout) ?? ifShort);
+      for (const payout of stillWaiting(context, payouts))
+        if (payout.state === "approved") warn(context, payout, whyNot(context, payout) ?? ifShort);
     });
   }
   return true;
