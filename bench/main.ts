@@ -7,10 +7,11 @@ import { buildRandgate } from "./bundles.ts";
 import { measureFreePlan } from "./free-plan.ts";
 import { storeLargeLedger } from "./large-ledger.ts";
 import { measureLoad } from "./load.ts";
+import { measurePages } from "./pages.ts";
 import { measureRatios } from "./ratios.ts";
 import { measureScale } from "./scale.ts";
 
-const PARTS = ["ratios", "plan", "scale", "load", "backup"] as const;
+const PARTS = ["ratios", "plan", "scale", "pages", "load", "backup"] as const;
 type Part = (typeof PARTS)[number];
 
 async function bench(parts: Part[], { json }: { json?: boolean }): Promise<void> {
@@ -28,6 +29,7 @@ async function bench(parts: Part[], { json }: { json?: boolean }): Promise<void>
       ratios: () => measureRatios(bundle, scratch, copyOfLarge("ratios")),
       plan: () => measureFreePlan(bundle, scratch),
       scale: () => measureScale(bundle, scratch, copyOfLarge("scale")),
+      pages: async () => ({ pages: await measurePages(bundle, scratch, copyOfLarge("pages")) }),
       backup: () => measureBackup(bundle, scratch, copyOfLarge("backup")),
       load: () => measureLoad(bundle, scratch),
     };

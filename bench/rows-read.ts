@@ -21,8 +21,8 @@ const MOST = {
   list: 1500,
   /** One pass over the payees, the waiting intents or a search's share of the chain. */
   pass: 3500,
-  /** It counts the waiting intents too. */
-  page: 7500,
+  /** Up to 1,000 matches, each with its record, for their totals; or 2,000 rows searched, each with one more. */
+  totalled: 4500,
   /** All the intents of one reference, or 2,000 links of a rail that has no list. */
   search: 11_000,
   month: 25_000,
@@ -135,6 +135,12 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         { mandate_id, status: "granted" },
       ],
     ],
+    ["list_mandates", MOST.totalled, [{ search: "nobody" }]],
+    ["list_collections", MOST.list, [{}, { mandate_id }]],
+    ["list_intents", MOST.totalled, [{ outcome: "paid" }, { outcome: "returned" }, { search: "nobody" }]],
+    ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
+    ["list_movements", MOST.totalled, [{}, { type: "refund" }, { search: "nobody" }]],
+    ["list_events", MOST.pass, [{}]],
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
     ["list_payees", MOST.pass, [{ name: "nobody" }]],
     [
@@ -153,7 +159,9 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_transactions", MOST.search, [{ rail }, { rail, status: "cancelled" }, { rail, reference }]],
   ];
   for (const [tool, most, filters] of lists) {
-    const periods = tool === "list_payees" ? [{}] : [{}, { from: day }, { to: day }, { from: day, to: day }];
+    const periods = ["list_payees", "list_invoices", "list_events"].includes(tool)
+      ? [{}]
+      : [{}, { from: day }, { to: day }, { from: day, to: day }];
     for (const filter of filters) {
       const name = [
         tool,
@@ -170,26 +178,9 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
   }
 }
 
-async function countOperatorReads(tally: Tally, { payee_id, batch_id, intent_id, day, month }: Known): Promise<void> {
-  const { origin, operator } = tally.deployment;
-  const headers = await tally.deployment.session();
-  const pages = [
-    ["", "activity", "activity?status=failed", `activity?from=${day}&to=${day}`, "activity?operation=initiate_refund"],
-    [`activity?reference=${RETRIED_LINK.reference}`, `intents/${intent_id}`, `intents/${batch_id}`, "runs"],
-    ["payees", "payees?name=nobody", `payees/${payee_id}`, "spending", "keys", "policy", "notifications", "rail"],
-    ["markets", "audit", "audit?type=change_signed", "audit/verify", `month-end?month=${month}`],
-  ];
-  const named = (path: string): string =>
-    path
-      .replace(batch_id, "RUN")
-      .replace(/_[a-z]{20}/, "")
-      .replaceAll(/=[\d-]+/g, "");
-  for (const path of pages.flat()) {
-    const { ok } = await tally.count(`page /${named(path)}`, path.startsWith("month") ? MOST.month : MOST.page, () =>
-      fetch(`${origin}/sandbox/${path}`, { headers }),
-    );
-    if (!ok) tally.faults.push(`page /${path} failed`);
-  }
+async function countOperatorReads(tally: Tally, { batch_id, month }: Known): Promise<void> {
+  const { operator } = tally.deployment;
+  const named = (path: string): string => path.replace(batch_id, "RUN");
   for (const path of [
     "intents",
     `intents/${batch_id}`,

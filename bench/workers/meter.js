@@ -63,7 +63,14 @@ const metered = (Base, account) =>
     }
   };
 
-export class Ledger extends metered(randgate.Ledger, "ledger") {}
+export class Ledger extends metered(randgate.Ledger, "ledger") {
+  /** Loses its memory, as it does when it is idle. */
+  async sleep(isAfresh) {
+    if (isAfresh) this.ctx.storage.sql.exec("delete from kept_figures");
+    await this.ctx.storage.sync();
+    this.ctx.abort();
+  }
+}
 
 for (const name of Object.getOwnPropertyNames(randgate.Ledger.prototype).filter((each) => each !== "constructor")) {
   Ledger.prototype[name] = async function (...given) {
@@ -108,6 +115,7 @@ async function skip(durationMs) {
 
 async function readMeter([command, value]) {
   if (command === "skip") await skip(Number(value));
+  if (command === "sleep") await env.LEDGER.getByName("sandbox").sleep(value === "afresh").catch(() => {});
   if (command === "pay")
     await rail().pay(decodeURIComponent(value), { name: "A Payer", account_number: String(now()) });
   const alarmsAtMs = await Promise.all(objects().map((stub) => stub.alarmAtMs()));

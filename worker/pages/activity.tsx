@@ -48,7 +48,7 @@ export const activityPages = new Hono<App>().get("/activity", async (c) => {
   const period = thisMonth(c.var.clock());
   const [list, money] = await Promise.all([
     operate(c, "list_activity", { ...filter, cursor, limit: PAGE_SIZE }),
-    isWhole ? operate(c, "glance_at_money", period) : undefined,
+    isWhole ? operate(c, "glance_at_money", { ...period, group_by: "day" }) : undefined,
   ]);
   return showPage(
     c,

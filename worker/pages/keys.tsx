@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { AgentKeyView } from "../../core/contract/operator/keys.ts";
-import { counted } from "../../core/values/text.ts";
 import type { App, RequestContext, Visit } from "../http/context.ts";
 import { readFormFields } from "../http/forms.ts";
 import { Copyable, MainAction } from "./parts/buttons.tsx";
@@ -12,10 +11,11 @@ import { describeGrant, GrantFields, postedGrant } from "./parts/grant-fields.ts
 import { timeOf } from "./parts/labels.tsx";
 import { showQuestion } from "./parts/question.tsx";
 import { showPage, showRefusal } from "./parts/render.tsx";
-import { AtStake } from "./parts/requests-at-stake.tsx";
+import { AtStake, howMany } from "./parts/requests-at-stake.tsx";
 import { may, operate, pathTo } from "./parts/visit.ts";
 
 const FRAME = { title: "Agents", section: "/keys" };
+const REVOKED_SHOWN = 20;
 
 function mcpUrl({ operator, environment }: Visit): string {
   return `${operator.origin}/mcp/${environment}`;
@@ -64,7 +64,8 @@ async function showKeys(c: RequestContext): Promise<Response> {
       {revoked.length > 0 && (
         <details class="card">
           <summary>Revoked ({revoked.length})</summary>
-          <Keys visit={view} keys={revoked} />
+          {revoked.length > REVOKED_SHOWN && <p>These are the newest {REVOKED_SHOWN}. The audit log has them all.</p>}
+          <Keys visit={view} keys={revoked.slice(-REVOKED_SHOWN)} />
         </details>
       )}
       {may(view, "own") && (
@@ -109,11 +110,11 @@ async function askToRevoke(c: RequestContext, key_id: string): Promise<Response>
     section: FRAME.section,
     consequences: [
       "It is cut off at once. What it has already sent, such as a pay link, stays as it is.",
-      requests.count === 0 ? (
+      howMany(requests) === undefined ? (
         "It has no requests waiting, so nothing is cancelled."
       ) : (
         <>
-          This cancels {counted(requests.count, "request")} that it has not sent.
+          This cancels {howMany(requests)} that it has not sent.
           <AtStake visit={c.var.visit} requests={requests} />
         </>
       ),

@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { ActionOutput } from "../../core/contract/operator/actions.ts";
 import { type Role, ROLES } from "../../core/values/roles.ts";
-import { counted } from "../../core/values/text.ts";
 import type { RefusalResult } from "../../core/vocabulary/refusal.ts";
 import type { App, RequestContext, Visit } from "../http/context.ts";
 import { readForm } from "../http/forms.ts";
@@ -14,7 +13,7 @@ import { inWords, timeOf } from "./parts/labels.tsx";
 import { QrCode } from "./parts/qr-code.tsx";
 import { showQuestion } from "./parts/question.tsx";
 import { showPage, showRefusal } from "./parts/render.tsx";
-import { AtStake } from "./parts/requests-at-stake.tsx";
+import { AtStake, howMany } from "./parts/requests-at-stake.tsx";
 import { may, operate, pathTo } from "./parts/visit.ts";
 
 type People = ActionOutput<"list_operators">;
@@ -156,11 +155,12 @@ async function askToRemovePerson(c: RequestContext, operator_id: string): Promis
     section: FRAME.section,
     consequences: [
       "They are signed out, and their passkeys stop working. Agents that they connected stay connected.",
-      requests.count === 0 ? (
+      howMany(requests) === undefined ? (
         "Nothing that they approved is waiting to be sent."
       ) : (
         <>
-          Their approval is taken off {counted(requests.count, "request")}, which someone else must then approve.
+          Their approval is taken off {howMany(requests)}
+          {requests.may_be_more && " that is not sent yet"}, which someone else must then approve.
           <AtStake visit={c.var.visit} requests={requests} />
         </>
       ),

@@ -71,7 +71,7 @@ const SIGNED_IN_PAGES = [
   morePages,
 ];
 
-const signedInRoutes = new Hono<App>().post(BACK_PATH, async (c) => showWithValues(c, await readKept(c)));
+export const signedInRoutes = new Hono<App>().post(BACK_PATH, async (c) => showWithValues(c, await readKept(c)));
 for (const pages of SIGNED_IN_PAGES) signedInRoutes.route("/", pages);
 
 /** An address that takes only a POST can still be opened, as from the history. It leads to the page above it. */

@@ -18,3 +18,6 @@ export interface OperatorAction {
 
 export const nothing = z.strictObject({});
 export const done = z.object({});
+
+/** From an address, so anything odd is the first. */
+export const pageNumber = z.coerce.number().int().positive().catch(1);

@@ -8,8 +8,14 @@ import { CATALOG } from "../tools/catalog.ts";
 import { done, nothing, type OperatorAction } from "./action.ts";
 import { failingChannel } from "./events.ts";
 
-/** As many as the inbox shows, and as one passkey assertion can approve. */
+/** As many as one passkey assertion can approve. */
 export const INBOX_SIZE = 100;
+
+/** Of each sort. */
+export const INBOX_SHOWN = 40;
+
+/** Every page counts what needs a person. A count above this means only that there are more. */
+export const MOST_COUNTED = 99;
 
 /** For how long after a send the rail's record can overrule what was recorded. */
 export const RECHECK_FOR_DAYS = 30;
@@ -89,6 +95,8 @@ export const intentActions = {
       ),
       /** What goes by itself, and needs nobody. */
       coming: z.array(intentResult),
+      /** Whether a list may go on past what it shows. */
+      has_more: z.record(z.enum(["unsent", "coming", "notices", "overpaid"]), z.boolean()),
       refused_repeat_count: z.number(),
       /** Debit orders that are in no run, and for which it will soon be too late. */
       to_collect: z.array(z.object({ date: plain, count: z.number(), amount_zar: plain })),

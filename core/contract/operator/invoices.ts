@@ -3,7 +3,7 @@ import { freeText, plain } from "../../privacy/fields.ts";
 import { id, text } from "../../vocabulary/inputs.ts";
 import { ageing, invoice, PAYMENT_METHODS } from "../../vocabulary/invoice.ts";
 import { CATALOG } from "../tools/catalog.ts";
-import { done, type OperatorAction } from "./action.ts";
+import { done, type OperatorAction, pageNumber } from "./action.ts";
 import { oneIntent } from "./intents.ts";
 
 const oneInvoice = z.strictObject({ invoice_id: id });
@@ -44,7 +44,7 @@ export const invoiceActions = {
   get_owed: {
     description: "What is owed, by customer: those with the most overdue first.",
     authority: "look",
-    input: z.strictObject({ search: text(100).optional(), page: z.coerce.number().int().positive().catch(1) }),
+    input: z.strictObject({ search: text(100).optional(), page: pageNumber }),
     output: z.object({
       totals: ageing,
       page: z.int(),
@@ -70,7 +70,7 @@ export const invoiceActions = {
   get_proposed_invoices: {
     description: "A page of the invoices that a request would bill, or did.",
     authority: "look",
-    input: oneIntent.extend({ page: z.coerce.number().int().positive().catch(1) }),
+    input: oneIntent.extend({ page: pageNumber }),
     output: z.object({
       page: z.int(),
       pages: z.int(),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { freeText, plain } from "../../privacy/fields.ts";
 import { ACCESS_LEVELS, isToolset, TOOLSETS } from "../../values/access.ts";
 import { id, oneOf, text } from "../../vocabulary/inputs.ts";
-import { INTENT_KINDS } from "../../vocabulary/intent.ts";
+import { INTENT_KINDS, preview } from "../../vocabulary/intent.ts";
 import { nothing, type OperatorAction } from "./action.ts";
 
 export const MAX_KEY_NAME_LENGTH = 60;
@@ -33,8 +33,16 @@ export type AgentKeyView = z.infer<typeof agentKey>;
 /** Requests that have not been sent, and that a change would cancel or send back for approval. */
 export const requestsAtStake = z.object({
   count: z.number(),
+  /** Too many wait to look at each. */
+  may_be_more: z.boolean(),
   first: z.array(
-    z.object({ intent_id: plain, operation: z.enum(INTENT_KINDS), amount_zar: plain, is_approved: z.boolean() }),
+    z.object({
+      intent_id: plain,
+      operation: z.enum(INTENT_KINDS),
+      amount_zar: plain,
+      replaces: preview.shape.replaces,
+      is_approved: z.boolean(),
+    }),
   ),
 });
 export type RequestsAtStake = z.infer<typeof requestsAtStake>;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { plain } from "../../privacy/fields.ts";
 import { id } from "../../vocabulary/inputs.ts";
 import { listedMandate, mandateOperations, memberLabel } from "../tools/mandates.ts";
-import { done, nothing, type OperatorAction } from "./action.ts";
+import { done, nothing, type OperatorAction, pageNumber } from "./action.ts";
 import { oneIntent } from "./intents.ts";
 
 const { list_mandates, list_collections } = mandateOperations;
@@ -14,6 +14,21 @@ export const mandateActions = {
     authority: "look",
     input: list_mandates.input,
     output: list_mandates.output,
+  },
+  list_members: {
+    description: "A page of the mandates that match, with the totals of them all.",
+    authority: "look",
+    input: z.strictObject({
+      search: list_mandates.input.shape.search,
+      status: list_mandates.input.shape.status,
+      page: pageNumber,
+    }),
+    output: z.object({
+      items: z.array(listedMandate),
+      page: z.number(),
+      pages: z.number(),
+      totals: list_mandates.output.shape.totals.omit({ covers: true }),
+    }),
   },
   get_mandate: {
     description: "One mandate, as the rail last reported it.",

@@ -21,6 +21,8 @@ export const oversightActions = {
       unknown_count: z.number(),
       /** All that the inbox has for a person, those two included. */
       needs_count: z.number(),
+      /** Too many are approved to look at each, so some that are unsent may not be counted. */
+      may_need_more: z.boolean(),
       /** From a restore until an owner lifts its freeze. */
       is_restored: z.boolean(),
       last_backup_at: plain.optional(),

@@ -6,7 +6,7 @@ import { OUTCOMES } from "../../vocabulary/outcome.ts";
 import { payeeDetail } from "../../vocabulary/payee.ts";
 import { CATALOG } from "../tools/catalog.ts";
 import { MAX_BATCH_LINES } from "../tools/payouts.ts";
-import { done, type OperatorAction } from "./action.ts";
+import { done, type OperatorAction, pageNumber } from "./action.ts";
 import { importDraft } from "./imports.ts";
 import { oneIntent } from "./intents.ts";
 
@@ -118,7 +118,7 @@ export const payoutActions = {
   get_lines: {
     description: "A page of a payment run's lines. What needs a closer look comes first.",
     authority: "look",
-    input: oneIntent.extend({ page: z.coerce.number().int().positive().catch(1) }),
+    input: oneIntent.extend({ page: pageNumber }),
     output: z.object({
       page: z.int(),
       pages: z.int(),

@@ -33,7 +33,7 @@ export const upcomingActions = {
     authority: "look",
     input: nothing,
     output: z.object({
-      days: z.array(upcomingDay.extend({ items: CATALOG.list_intents.output.shape.items })),
+      days: z.array(upcomingDay.extend({ items: CATALOG.list_intents.output.shape.items, more_count: z.number() })),
       repeats: z.array(repeat),
     }),
   },

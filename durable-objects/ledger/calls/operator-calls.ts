@@ -34,9 +34,10 @@ interface OperatorCall {
 
 export function handleOperatorCall(context: Lifecycle, parts: Parts, call: OperatorCall): Promise<Result> {
   const { operator, name } = call;
+  const isForPage = operator.via === "session" && OPERATOR_ACTIONS[name].authority === "look";
   return whenAuthorised(context, parts, call, OPERATOR_ACTIONS[name].output, (change, isSigned) => {
     const make = (caller: Caller): Fields | Refusal | Promise<Fields | Refusal> =>
-      parts.operatorHandlers[name](context, caller, change.input as never);
+      parts.operatorHandlers[name](isForPage ? { ...context, isForPage } : context, caller, change.input as never);
     return isSigned ? makeSignedChange(context, change, operator.proof, make) : make(change.caller);
   });
 }

@@ -99,21 +99,30 @@ export function seqsDuring(
 // For a filter that no index has, one call looks this far. The cursor carries on from there.
 const MOST_SCANNED = 2000;
 const ROWS_PER_READ = 250;
+// A page has about two lists. A short one is one of more.
+const ROWS_ON_A_PAGE = { most: 330, forEachWanted: 12 };
+
+/** How many to scan, where judging one reads `rowsEach` rows. */
+export function reachOf({ isForPage }: Pick<Kernel, "isForPage">, wanted: number, rowsEach = 1): number {
+  const { most, forEachWanted } = ROWS_ON_A_PAGE;
+  return isForPage ? Math.ceil(Math.min(most, wanted * forEachWanted) / rowsEach) : MOST_SCANNED;
+}
 
 /** Reads on until it has `wanted` matches. `stoppedAt` is set if it gave up before that, and before the end. */
 export function scan<Row>(
   read: (after: Row | undefined, most: number) => Row[],
   isMatch: (row: Row) => boolean,
   wanted: number,
+  reach = MOST_SCANNED,
 ): { matches: Row[]; stoppedAt?: Row } {
   const matches: Row[] = [];
   for (let scanned = 0, last: Row | undefined; ;) {
-    const most = scanned === 0 ? wanted : ROWS_PER_READ;
+    const most = scanned === 0 ? wanted : Math.min(ROWS_PER_READ, reach - scanned);
     const rows = read(last, most);
     matches.push(...rows.filter(isMatch));
     [scanned, last] = [scanned + rows.length, rows.at(-1)];
     if (matches.length >= wanted || rows.length < most) return { matches: matches.slice(0, wanted) };
-    if (scanned >= MOST_SCANNED) return { matches, stoppedAt: last };
+    if (scanned >= reach) return { matches, stoppedAt: last };
   }
 }
 

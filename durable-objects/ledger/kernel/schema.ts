@@ -22,6 +22,13 @@ export const counters = sqliteTable(
   (table) => [primaryKey({ columns: [table.name, table.period] })],
 );
 
+/** See `kept.ts`. Any row may be deleted at any time. */
+export const keptFigures = sqliteTable(
+  "kept_figures",
+  { topic: text().notNull(), key: text().notNull(), sealed: text().notNull() },
+  (table) => [primaryKey({ columns: [table.topic, table.key] })],
+);
+
 /** Enough to recognise an account number in text, and not enough to recover it. */
 export const knownAccounts = sqliteTable(
   "known_accounts",

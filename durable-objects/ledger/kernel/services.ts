@@ -39,6 +39,8 @@ export interface Kernel {
   subrequests: Subrequests;
   /** By the id of what is worked on. */
   locks: Locks;
+  /** Set while a page is read. Nobody counts how often that happens, so it must read few rows. */
+  isForPage?: true;
 }
 
 /** What there is before the storage is opened. */

@@ -16,7 +16,7 @@ import { recordOf, recordsUnder } from "../records/store.ts";
 import { isBooked } from "./due.ts";
 import { cachedFates, type Fate } from "./fate.ts";
 import { type ActKind, actOf, type GroupKind } from "./kind.ts";
-import { isStranded } from "./progress.ts";
+import { isStranded, keptOfLines } from "./progress.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { linesOf, loadIntent } from "./store.ts";
@@ -48,7 +48,7 @@ export function fateOf(context: Lifecycle, intent: Intent): Fate {
   const kind = context.kinds[intent.kind];
   if (kind.is !== "group") return fateOfAct(context, intent, kind);
   const load = (): Fate => fateOfGroup(context, intent, kind);
-  if (isIn(OPEN_STATES, intent.state)) return load();
+  if (context.isForPage || isIn(OPEN_STATES, intent.state)) return keptOfLines(context, intent, "fate", load);
   return cachedFates.get(context.cache, load, intent.id);
 }
 

@@ -1,10 +1,13 @@
 import { sumCents, toRands } from "../../../core/values/money.ts";
-import { type IntentResult, isIn, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
+import { type IntentResult, isIn, OPEN_STATES, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
+import { kept } from "../kernel/kept.ts";
+import { readPolicy } from "../kernel/policy.ts";
 import { recordOf } from "../records/store.ts";
 import { breakerOf } from "./circuit-breaker.ts";
 import { dueAtMs } from "./days.ts";
+import { isBooked } from "./due.ts";
 import { bookedIn } from "./groups.ts";
-import { actOf, groupKindOf } from "./kind.ts";
+import { actOf, groupKindOf, isGroup } from "./kind.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { linesOf } from "./store.ts";
@@ -23,13 +26,33 @@ export function waitsUntilMs(context: Lifecycle, intent: Intent): number | undef
   return untilMs > context.clock() ? untilMs : undefined;
 }
 
+/** For a figure of a group's lines. It is kept until a line, its record, its send or a payee changes, or a wait ends. */
+export function keptOfLines<Value>(context: Lifecycle, group: Intent, name: string, addUp: () => Value): Value {
+  if (!context.isForPage || !isGroup(context, group)) return addUp();
+  if (!isIn(OPEN_STATES, group.state)) return kept(context, group.id, name, addUp);
+  const [topic, hours, nowMs] = [`open ${group.id}`, readPolicy(context).cooling_off_hours, context.clock()];
+  const endsMs = kept(context, topic, `waits ${hours}`, () =>
+    linesOf(context, group.id, ["approved"]).flatMap((line) => waitsUntilMs(context, line) ?? []),
+  );
+  const nextEndMs = Math.min(...endsMs.filter((atMs) => atMs > nowMs));
+  const isRailDown = breakerOf(context, group.rail).retryAtMs > nowMs;
+  return kept(context, topic, [name, hours, nextEndMs, isRailDown, isBooked(context, group)].join(), addUp);
+}
+
 export function firstWaitEndsMs(context: Lifecycle, group: Intent): number | undefined {
-  const endsMs = bookedIn(context, group).flatMap((line) => waitsUntilMs(context, line) ?? []);
-  return endsMs.length > 0 ? Math.min(...endsMs) : undefined;
+  return keptOfLines(context, group, "first wait", () => {
+    const endsMs = bookedIn(context, group).flatMap((line) => waitsUntilMs(context, line) ?? []);
+    return endsMs.length > 0 ? Math.min(...endsMs) : undefined;
+  });
+}
+
+/** Whether any of it is to be sent with nobody's help. */
+export function hasBooked(context: Lifecycle, intent: Intent): boolean {
+  return keptOfLines(context, intent, "booked", () => bookedIn(context, intent).length > 0);
 }
 
 export function waitsForRail(context: Lifecycle, intent: Intent): boolean {
-  return breakerOf(context, intent.rail).retryAtMs > context.clock() && bookedIn(context, intent).length > 0;
+  return breakerOf(context, intent.rail).retryAtMs > context.clock() && hasBooked(context, intent);
 }
 
 /** Whether it waits, but can never be sent. */

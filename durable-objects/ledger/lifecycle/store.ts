@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lte, sql, type SQL } from "drizzle-orm";
+import { and, asc, eq, gt, inArray, lte, sql, type SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { CATALOG } from "../../../core/contract/tools/catalog.ts";
 import { referenceKey } from "../../../core/values/text.ts";
@@ -11,7 +11,7 @@ import {
   WAITING_STATES,
 } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
-import { prepared } from "../kernel/prepared.ts";
+import { placeholders, prepared } from "../kernel/prepared.ts";
 import type { Caller, Kernel } from "../kernel/services.ts";
 import { type Intent, intents } from "./schema.ts";
 
@@ -67,6 +67,39 @@ export function refuseIfOutsideToolsets(caller: Caller, kind: IntentKindName): R
 export function waitingIntents({ db }: Services, which?: SQL, lapsingByMs = Number.MAX_SAFE_INTEGER): Intent[] {
   const matches = and(lte(intents.expiresAtMs, lapsingByMs), which);
   return db.select().from(intents).where(matches).orderBy(asc(intents.expiresAtMs)).all();
+}
+
+const selectFirst = prepared((db) => {
+  const { state, kind, afterSeq } = placeholders("state", "kind", "afterSeq");
+  const matches = and(eq(intents.state, state), eq(intents.kind, kind), gt(intents.seq, afterSeq));
+  return db.select().from(intents).where(matches).orderBy(asc(intents.seq)).limit(1);
+});
+
+export function firstInState(
+  { db }: Services,
+  state: IntentState,
+  kind: IntentKindName,
+  afterSeq = 0,
+): Intent | undefined {
+  return selectFirst(db).get({ state, kind, afterSeq });
+}
+
+/** The oldest first, read only as they are taken. A group in one of `wholeIn` stands for its lines. */
+export function* requestsIn(
+  context: Services,
+  state: IntentState,
+  wholeIn: readonly IntentState[] = [],
+): Generator<Intent> {
+  const heads = INTENT_KINDS.flatMap((kind) => firstInState(context, state, kind) ?? []);
+  let group: Intent | undefined;
+  for (let intent; (intent = heads.sort((a, b) => b.seq - a.seq).pop());) {
+    if (intent.batchId !== group?.id) group = intent.batchId === null ? undefined : loadIntent(context, intent.batchId);
+    // A group's lines are stored just before it, so one step passes them all.
+    const wholeSeq = group && isIn(wholeIn, group.state) ? group.seq : undefined;
+    if (wholeSeq === undefined) yield intent;
+    const next = firstInState(context, state, intent.kind, Math.max(intent.seq, wholeSeq ?? 0));
+    if (next) heads.push(next);
+  }
 }
 
 export function linesOf({ db }: Services, batchId: string, states?: readonly IntentState[], most = -1): Intent[] {

@@ -19,7 +19,7 @@ import { isBooked } from "./due.ts";
 import { endsInFile } from "./kind.ts";
 import { approvalsNeeded, lacksAllowance } from "./limits.ts";
 import { showFate } from "./outcome.ts";
-import { firstWaitEndsMs, progressOf, waitsForRail, waitsUntilMs } from "./progress.ts";
+import { firstWaitEndsMs, keptOfLines, progressOf, waitsForRail, waitsUntilMs } from "./progress.ts";
 import { railToAsk } from "./rail-of-intent.ts";
 import { withoutCutNumbers } from "./references.ts";
 import type { Intent } from "./schema.ts";
@@ -127,7 +127,8 @@ export function showIntent(
     waits_for: waitsOnRail ? "rail" : undefined,
     needs_allowance: (awaitsPerson && lacksAllowance(intent)) || undefined,
     line: placeInGroup(intent),
-    progress: kind.is === "group" ? progressOf(context, intent) : undefined,
+    progress:
+      kind.is === "group" ? keptOfLines(context, intent, "progress", () => progressOf(context, intent)) : undefined,
     ...kind.show?.(context, intent, caller.origin),
   };
 }

@@ -11,6 +11,7 @@ import m0008 from './0008_bills.sql';
 import m0009 from './0009_events.sql';
 import m0010 from './0010_collections.sql';
 import m0011 from './0011_witness.sql';
+import m0012 from './0012_kept_figures.sql';
 
   export default {
     journal,
@@ -26,7 +27,8 @@ m0007,
 m0008,
 m0009,
 m0010,
-m0011
+m0011,
+m0012
     }
   }
   

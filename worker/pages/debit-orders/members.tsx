@@ -7,7 +7,7 @@ import { describeInstalment, type Frequency, HOW_OFTEN, type MandateStatus } fro
 import type { MoneyOutcome } from "../../../core/vocabulary/outcome.ts";
 import type { RequestContext, Visit } from "../../http/context.ts";
 import { Copyable, MainAction } from "../parts/buttons.tsx";
-import { CardLink, Fact, Older } from "../parts/elements.tsx";
+import { CardLink, Fact, Pages } from "../parts/elements.tsx";
 import { Field, Form, type Options, Select } from "../parts/form.tsx";
 import { requestPath } from "../parts/intent-rows.tsx";
 import { Badge, plainReason, toneOf } from "../parts/labels.tsx";
@@ -42,7 +42,7 @@ export function nameOfMember({ label, customer }: ListedMandate): string {
   return label ?? customer.name;
 }
 
-const Totals: FC<{ of: ActionOutput<"list_mandates">["totals"] }> = ({ of: { groups, covers } }) => (
+const Totals: FC<{ of: ActionOutput<"list_members">["totals"] }> = ({ of: { groups } }) => (
   <ul class="card rows" aria-label="Totals">
     {groups.map(({ status, frequency, count, instalments_zar }) => (
       <li class="split">
@@ -54,7 +54,6 @@ const Totals: FC<{ of: ActionOutput<"list_mandates">["totals"] }> = ({ of: { gro
         </span>
       </li>
     ))}
-    {covers === "this_page" && <li>There are too many to add up, so these are only this page's.</li>}
   </ul>
 );
 
@@ -75,9 +74,9 @@ const MemberRow: FC<{ visit: Visit; member: ListedMandate }> = ({ visit, member 
 );
 
 export async function showMembers(c: RequestContext): Promise<Response> {
-  const { search = "", status = "", cursor } = c.req.query();
-  const filter = { search: search.trim() || undefined, status: status || undefined, cursor, limit: PAGE_SIZE };
-  const list = await operate(c, "list_mandates", filter);
+  const { search = "", status = "", page } = c.req.query();
+  const filter = { search: search.trim() || undefined, status: status || undefined, page };
+  const list = await operate(c, "list_members", filter);
   return showPage(
     c,
     { title: "Debit orders", section: SECTION },
@@ -106,7 +105,7 @@ export async function showMembers(c: RequestContext): Promise<Response> {
                 {search || status ? "Nothing found." : "Nobody has been asked for a debit order."}
               </p>
             )}
-            <Older url={c.req.url} cursor={list.next_cursor} />
+            <Pages url={c.req.url} of={list} />
           </>
         )}
         {may(view, "act") && (

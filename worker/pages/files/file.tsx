@@ -16,6 +16,8 @@ import { may, operate, pathTo } from "../parts/visit.ts";
 import { FORMAT_LABELS, LAYOUT_PATH } from "./layout.tsx";
 
 export const SECTION = "/runs";
+// Those that a debit may have paid come first.
+const MOST_LISTED = 100;
 
 export type Files = ActionOutput<"get_files">;
 export type OpenLine = Files["files"][number]["open"][number];
@@ -60,9 +62,19 @@ const Made: FC<{ visit: Visit; files: Files; file: Files["files"][number] }> = (
             once the bank has paid.
           </p>
           <ul class="rows">
-            {file.open.map((line) => (
-              <Open visit={visit} line={line} />
-            ))}
+            {file.open
+              .toSorted((a, b) => b.debits.length - a.debits.length)
+              .slice(0, MOST_LISTED)
+              .map((line) => (
+                <Open visit={visit} line={line} />
+              ))}
+            {file.open.length > MOST_LISTED && (
+              <li>
+                <a href={pathTo(visit, requestPath(files.intent_id))}>
+                  And {file.open.length - MOST_LISTED} more, which the request lists
+                </a>
+              </li>
+            )}
           </ul>
           <div class="actions">
             {may(visit, "act") && (

@@ -16,6 +16,7 @@ import { attemptOf } from "../parts/attempts.ts";
 import { Choice, Form, SelectAll } from "../parts/form.tsx";
 import { goesByFile, IntentRows, outlineOf, requestPath, Sum } from "../parts/intent-rows.tsx";
 import { METHOD_LABELS } from "../parts/invoice-rows.tsx";
+import { atLeast } from "../parts/labels.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { ApprovalButtons, canApprove, describeApprovers, Stranded, Warnings } from "../requests/index.ts";
 
@@ -121,7 +122,7 @@ export const Approvals: FC<{ view: View; pending: IntentResult[]; revealed: Reve
     <>
       {pending.length > 0 && (
         <Form action={pathTo(view, APPROVE_PATH)}>
-          <h3>Waiting for approval ({view.overview.pending_count})</h3>
+          <h3>Waiting for approval ({atLeast(view.overview.pending_count)})</h3>
           <SelectAll name="intent_ids" count={tickable.length} />
           <ul class="bare money">
             {pending.map((intent) => (

@@ -5,12 +5,14 @@ import type { Visit } from "../../http/context.ts";
 import { OwedTotals } from "../invoices/index.ts";
 import { CardLink } from "../parts/elements.tsx";
 import { InvoiceRows } from "../parts/invoice-rows.tsx";
+import { atLeast } from "../parts/labels.tsx";
 import { pathTo } from "../parts/visit.ts";
 
-export const InvoiceNeeds: FC<{ visit: Visit; suggestionCount: number; overpaid: InvoiceView[] }> = ({
+export const InvoiceNeeds: FC<{ visit: Visit; suggestionCount: number; overpaid: InvoiceView[]; hasMore: boolean }> = ({
   visit,
   suggestionCount,
   overpaid,
+  hasMore,
 }) => (
   <>
     {suggestionCount > 0 && (
@@ -23,7 +25,7 @@ export const InvoiceNeeds: FC<{ visit: Visit; suggestionCount: number; overpaid:
         </CardLink>
       </ul>
     )}
-    {overpaid.length > 0 && <h3>Paid too much ({overpaid.length})</h3>}
+    {overpaid.length > 0 && <h3>Paid too much ({atLeast(overpaid.length, hasMore)})</h3>}
     {overpaid.length > 0 && <InvoiceRows visit={visit} invoices={overpaid} />}
   </>
 );

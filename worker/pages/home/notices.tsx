@@ -8,6 +8,7 @@ import { counted } from "../../../core/values/text.ts";
 import { type IntentResult, isCollecting, lineNounOf } from "../../../core/vocabulary/intent.ts";
 import { COLLECTION_NOTICE_DAYS } from "../../../core/vocabulary/mandate.ts";
 import { Action } from "../parts/buttons.tsx";
+import { CardLink } from "../parts/elements.tsx";
 import { Form } from "../parts/form.tsx";
 import {
   filePath,
@@ -18,6 +19,7 @@ import {
   paymentPath,
   requestPath,
 } from "../parts/intent-rows.tsx";
+import { atLeast } from "../parts/labels.tsx";
 import { may, pathTo, type View } from "../parts/visit.ts";
 import { canSendNow, Detail, EXPLANATIONS, hasFileToGet, sendLabel, standingOf, Stranded } from "../requests/index.ts";
 
@@ -119,7 +121,9 @@ const NoticeRow: FC<{ view: View; notice: Notice }> = ({ view, notice }) => {
   );
 };
 
-export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }) => {
+type ListProps = { view: View; notices: Notice[]; hasMore: boolean };
+
+export const Notices: FC<ListProps> = ({ notices, ...props }) => {
   const {
     due = [],
     collections = [],
@@ -130,14 +134,15 @@ export const Notices: FC<{ view: View; notices: Notice[] }> = ({ view, notices }
   });
   return (
     <>
-      <NoticeList view={view} title="Did not go as planned" notices={wrong} />
-      <NoticeList view={view} title="To pay at your bank" notices={due} />
-      <NoticeList view={view} title="To send to Stitch" notices={collections} />
+      <NoticeList {...props} title="Did not go as planned" notices={wrong} />
+      <NoticeList {...props} title="To pay at your bank" notices={due} />
+      <NoticeList {...props} title="To send to Stitch" notices={collections} />
+      {props.hasMore && <p>These are the oldest {notices.length}. The rest follow when they are dealt with.</p>}
     </>
   );
 };
 
-const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view, title, notices }) => {
+const NoticeList: FC<ListProps & { title: string }> = ({ view, title, notices, hasMore }) => {
   const dismissable = notices.filter(({ can_dismiss }) => can_dismiss);
   return (
     <>
@@ -145,7 +150,7 @@ const NoticeList: FC<{ view: View; title: string; notices: Notice[] }> = ({ view
         <>
           <div class="split heading">
             <h3>
-              {title} ({notices.length})
+              {title} ({atLeast(notices.length, hasMore)})
             </h3>
             {dismissable.length > 1 && may(view, "act") && (
               <GotIt view={view} id="all" about={dismissable} label={`Got it, all ${dismissable.length}`} />
@@ -175,11 +180,11 @@ export const ToCollect: FC<{ view: View; days: ActionOutput<"get_inbox">["to_col
   </>
 );
 
-export const Unsent: FC<{ view: View; unsent: IntentResult[] }> = ({ view, unsent }) => (
+export const Unsent: FC<{ view: View; unsent: IntentResult[]; hasMore: boolean }> = ({ view, unsent, hasMore }) => (
   <>
-    {unsent.length > 0 && (
+    {(unsent.length > 0 || hasMore) && (
       <>
-        <h3>Still to be sent ({unsent.length})</h3>
+        <h3>Still to be sent{unsent.length > 0 && ` (${atLeast(unsent.length, hasMore)})`}</h3>
         <ul class="card rows money">
           {unsent.map((intent) => (
             <IntentRow visit={view} intent={outlineOf(intent)}>
@@ -203,6 +208,7 @@ export const Unsent: FC<{ view: View; unsent: IntentResult[] }> = ({ view, unsen
               </div>
             </IntentRow>
           ))}
+          {hasMore && <CardLink href={pathTo(view, "/activity?outcome=approved")} title="Look for any others" />}
         </ul>
       </>
     )}

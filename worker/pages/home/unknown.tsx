@@ -7,7 +7,7 @@ import { asGiven, type Revealed } from "../parts/accounts.tsx";
 import { Waiting } from "../parts/buttons.tsx";
 import { Choice, Form, SelectAll } from "../parts/form.tsx";
 import { IntentRows, outlineOf } from "../parts/intent-rows.tsx";
-import { Headline } from "../parts/labels.tsx";
+import { atLeast, Headline } from "../parts/labels.tsx";
 import { usePage } from "../parts/page-state.ts";
 import { showPage, showRefusal } from "../parts/render.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
@@ -53,7 +53,7 @@ export const Unknown: FC<{ view: View; unknown: IntentResult[]; revealed: Reveal
     <>
       {unknown.length > 0 && (
         <>
-          <h3>These may or may not have happened ({view.overview.unknown_count})</h3>
+          <h3>These may or may not have happened ({atLeast(view.overview.unknown_count)})</h3>
           <div class="bad">
             <Waiting check={may(view, "act") ? pathTo(view, "/recheck") : undefined}>
               The payment provider gave no clear answer. Do not ask for them again.

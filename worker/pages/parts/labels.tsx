@@ -1,4 +1,5 @@
 import type { FC } from "hono/jsx";
+import { MOST_COUNTED } from "../../../core/contract/operator/intents.ts";
 import { displayDay, sastTime } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
 import { type IntentKindName, KIND_LABELS, labelOfRequest, type Preview } from "../../../core/vocabulary/intent.ts";
@@ -49,6 +50,11 @@ export const Headline: FC<{ operation: IntentKindName; amount_zar: string } & Pi
       <strong>{displayAmount(amount_zar)}</strong> {KIND_LABELS[operation]}
     </>
   );
+
+/** For a count that stops early: past `MOST_COUNTED`, or where there `mayBeMore`. */
+export function atLeast(count: number, mayBeMore = false): string {
+  return count > MOST_COUNTED ? `${MOST_COUNTED}+` : `${count}${mayBeMore ? "+" : ""}`;
+}
 
 export function timeOf(iso: string): string {
   return sastTime(Date.parse(iso));

@@ -5,6 +5,7 @@ import type { Visit } from "../../http/context.ts";
 import { SCRIPT_PATH, STYLESHEET_PATH } from "./assets.ts";
 import { Form } from "./form.tsx";
 import { iconPath, manifestPath } from "./install.ts";
+import { atLeast } from "./labels.tsx";
 import { CurrentPage } from "./page-state.ts";
 import { MAIN_PLACES, mainPlaceOf, otherPlaces } from "./places.ts";
 import { may, pathTo, type View } from "./visit.ts";
@@ -87,10 +88,10 @@ export const PlainPage: FC<PropsWithChildren<Frame & { environment: Environment 
   </Document>
 );
 
-const Navigation: FC<{ visit: Visit; section: string | undefined; needsYou: number }> = ({
+const Navigation: FC<{ visit: Visit; section: string | undefined; overview?: View["overview"] }> = ({
   visit,
   section,
-  needsYou,
+  overview,
 }) => (
   <nav aria-label="Sections">
     {MAIN_PLACES.map(({ path, label, icon }) => (
@@ -99,9 +100,9 @@ const Navigation: FC<{ visit: Visit; section: string | undefined; needsYou: numb
           <path d={icon} />
         </svg>
         {label}
-        {path === "" && needsYou > 0 && (
+        {path === "" && overview && overview.needs_count > 0 && (
           <span class="count">
-            {needsYou}
+            {atLeast(overview.needs_count, overview.may_need_more)}
             <span class="unseen"> for you</span>
           </span>
         )}
@@ -155,7 +156,7 @@ export const DashboardPage: FC<
         </Form>
       </header>
       <div class="shell">
-        <Navigation visit={visit} section={frame.section} needsYou={overview?.needs_count ?? 0} />
+        <Navigation visit={visit} section={frame.section} overview={overview} />
         <Main>
           {confirmation !== undefined && (
             <p class="notice good confirmation" role="status">

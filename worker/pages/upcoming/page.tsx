@@ -25,6 +25,12 @@ const Day: FC<{ visit: Visit; day: Upcoming["days"][number] }> = ({ visit, day }
       <strong>{displayAmount(day.needed_zar)}</strong> in all.
     </p>
     <IntentRows visit={visit} items={day.items} />
+    {day.more_count > 0 && (
+      <p>
+        The sum also has {counted(day.more_count, "other request")}, which{" "}
+        <a href={pathTo(visit, "/activity")}>Activity</a> lists.
+      </p>
+    )}
   </>
 );
 

@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import type { Freshness, MovementType } from "../../../../core/books/movement.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import type { IntentKindName } from "../../../../core/vocabulary/intent.ts";
@@ -5,9 +6,11 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { openCursor, sealCursor } from "../../kernel/paging.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
+import { intents as table } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
+import { referenceDigest } from "../../lifecycle/store.ts";
 import { findMovements, type MovementRow, outcomeOfMovement, positionOf, showMovement } from "../books/index.ts";
-import { findIntents, outlineIntent } from "../intents/index.ts";
+import { findIntents, outlineIntent, queriesFor } from "../intents/index.ts";
 
 type Input = ActionInput<"list_activity">;
 
@@ -51,7 +54,12 @@ export function listActivity(
   const outside =
     from.movements === null || !reachesOutside(input)
       ? undefined
-      : findMovements(context, input, { wanted, after: from.movements, isMatch: isOutside });
+      : findMovements(context, input, {
+          wanted,
+          after: from.movements,
+          isMatch: isOutside,
+          rowsEach: input.outcome ? 2 : 1,
+        });
 
   const rows = [
     ...(requests?.matches ?? []).map((intent) => ({ atMs: intent.createdAtMs, intent, movement: undefined })),
@@ -62,6 +70,20 @@ export function listActivity(
     shown.flatMap(({ intent }) => intent ?? []),
     shown.flatMap(({ movement }) => movement ?? []),
   ];
+  // A whole reference has an index, so it is found however far back it is.
+  const { search } = input;
+  const lastSeq = requests?.stoppedAt?.seq;
+  if (search !== undefined && opened === undefined && lastSeq !== undefined && shown.length < input.limit) {
+    const queries = queriesFor(context, caller, input, [eq(table.referenceDigest, referenceDigest(context, search))]);
+    const older = findIntents(
+      context,
+      caller,
+      input,
+      { wanted: input.limit - shown.length, after: String(lastSeq) },
+      queries,
+    );
+    shown.push(...older.matches.map((intent) => ({ atMs: intent.createdAtMs, intent, movement: undefined })));
+  }
   const next = {
     intents: positionAfter(requests, intents, from.intents, ({ seq }) => String(seq)),
     movements: positionAfter(outside, movements, from.movements, positionOf),

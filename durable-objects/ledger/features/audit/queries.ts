@@ -12,6 +12,7 @@ import {
   fillPage,
   olderThan,
   openCursor,
+  reachOf,
   sealCursor,
   type Seqs,
   seqsDuring,
@@ -20,13 +21,10 @@ import { auditEntries, IS_UNUSUAL_TYPE, USUAL_TYPES } from "../../kernel/schema.
 import type { Kernel } from "../../kernel/services.ts";
 import { selectIntent } from "../../lifecycle/store.ts";
 
-type Services = Pick<Kernel, "environment" | "clock" | "db" | "cache" | "keyring" | "known">;
+type Services = Pick<Kernel, "environment" | "clock" | "db" | "cache" | "keyring" | "known" | "isForPage">;
 
 // The Ledger does nothing else while it hashes, so one call checks only this many.
 const ENTRIES_PER_VERIFICATION = 5000;
-
-// How far one call looks for a type that has no index. The cursor carries on from there.
-const ENTRIES_PER_SEARCH = 2000;
 
 function aboutIntent(context: Services, intentId: string): SQL | undefined {
   const listed = JSON.stringify(selectIntent(context, intentId)?.entrySeqs ?? []);
@@ -52,7 +50,7 @@ export function listAuditEvents(
       .all();
 
   const isSearch = type !== undefined && intent_id === undefined && USUAL_TYPES.includes(type);
-  const lowestSeq = isSearch ? (newest(1)[0]?.seq ?? 0) - ENTRIES_PER_SEARCH : undefined;
+  const lowestSeq = isSearch ? (newest(1)[0]?.seq ?? 0) - reachOf(context, limit) : undefined;
   const narrowed = isSearch ? undefined : type && IS_UNUSUAL_TYPE;
   const rows = newest(
     limit + 1,

@@ -18,7 +18,7 @@ export { findMovements, outcomeOfMovement, showMovement } from "./list.ts";
 export { feesOf, type Money, type MoneyList, outgoing } from "./money.ts";
 export type { MovementRow } from "./schema.ts";
 export { settlementList } from "./settlements.ts";
-export { deleteMovement, findMovement, movementsDuring, positionOf, storeMovement } from "./store.ts";
+export { byKeptDay, deleteMovement, findMovement, movementsDuring, positionOf, storeMovement } from "./store.ts";
 export { refreshBooks } from "./sweep.ts";
 
 interface BooksFeature extends Pick<Parts, "tasks"> {

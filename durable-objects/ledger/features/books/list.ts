@@ -4,14 +4,14 @@ import { isoTime, sastDay, sastPeriod } from "../../../../core/values/calendar.t
 import { signedRands } from "../../../../core/values/money.ts";
 import type { MoneyOutcome } from "../../../../core/vocabulary/outcome.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
-import { fillPage, openCursor, scan, sealCursor } from "../../kernel/paging.ts";
+import { fillPage, openCursor, reachOf, scan, sealCursor } from "../../kernel/paging.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
 import { byParty, distinctPartyOf, partyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
 import { findMovement, positionOf, readMovements } from "./store.ts";
 
-type Services = Pick<Kernel, "db" | "cache" | "keyring" | "known">;
+type Services = Pick<Kernel, "db" | "cache" | "keyring" | "known" | "isForPage">;
 
 export function showMovement(context: Services, row: MovementRow): Movement {
   return {
@@ -42,7 +42,12 @@ export function outcomeOfMovement(context: Services, { source, id, type, isRever
 export function findMovements(
   context: Services,
   filter: { from?: string; to?: string; search?: string },
-  { wanted, after, isMatch }: { wanted: number; after: string | undefined; isMatch: (row: MovementRow) => boolean },
+  {
+    wanted,
+    after,
+    isMatch,
+    rowsEach,
+  }: { wanted: number; after: string | undefined; isMatch: (row: MovementRow) => boolean; rowsEach?: number },
 ): { matches: MovementRow[]; stoppedAt?: MovementRow } {
   const hasText = textSearch(context, filter.search);
   return scan<MovementRow>(
@@ -51,6 +56,7 @@ export function findMovements(
       isMatch(row) &&
       hasText([...byParty(row).map((share) => distinctPartyOf(context, share)), row.reference, row.externalReference]),
     wanted,
+    reachOf(context, wanted, rowsEach),
   );
 }
 

@@ -1,6 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
-import type { Period } from "../../../../core/values/calendar.ts";
+import { DAY_MS, type Period, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { Cached } from "../../kernel/cache.ts";
+import { type Keeper, kept } from "../../kernel/kept.ts";
 import { during } from "../../kernel/paging.ts";
 import { prepared } from "../../kernel/prepared.ts";
 import type { Kernel } from "../../kernel/services.ts";
@@ -81,4 +82,28 @@ export function* movementsDuring(context: Services, period: Period): Generator<M
     if (!last) return;
     rows = readMovements(context, period, positionOf(last), ROWS_PER_READ);
   }
+}
+
+// A figure is a row, to read and to write.
+const MOST_DAYS_KEPT = 65;
+
+/**
+ * Reads a period of whole days in parts, the newest first. A page keeps each day that is over. Today is not kept, since
+ * every payment would then write a row to delete it.
+ */
+export function byKeptDay<Value>(
+  context: Keeper,
+  period: Period,
+  name: string,
+  read: (part: Period) => Value,
+): Value[] {
+  const { fromMs = -Infinity, beforeMs = Infinity } = period;
+  const liveFromMs = Math.min(beforeMs, startOfSastDayMs(sastDay(context.clock())));
+  const length = (liveFromMs - fromMs) / DAY_MS;
+  if (!context.isForPage || length <= 0 || length > MOST_DAYS_KEPT) return [read(period)];
+  const days = Array.from({ length }, (_, back) => {
+    const day = { fromMs: liveFromMs - (back + 1) * DAY_MS, beforeMs: liveFromMs - back * DAY_MS };
+    return kept(context, sastDay(day.fromMs), name, () => read(day));
+  });
+  return [read({ ...period, fromMs: liveFromMs }), ...days];
 }

@@ -2,15 +2,18 @@ import { type MoneyTotals, MOST_SUMMARY_ITEMS, NO_PARTY } from "../../../../core
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { type Period, sastDay, sastMonth } from "../../../../core/values/calendar.ts";
 import { signedRands, toRands } from "../../../../core/values/money.ts";
+import { type Keeper } from "../../kernel/kept.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { byParty, distinctPartyOf } from "./parties.ts";
 import type { MovementRow } from "./schema.ts";
-import { cachedTotals, movementsDuring } from "./store.ts";
+import { byKeptDay, cachedTotals, movementsDuring } from "./store.ts";
 
-type Services = Pick<Kernel, "db" | "cache" | "keyring">;
+type Services = Keeper & Pick<Kernel, "cache">;
 
 type Grouping = InputOf<"summarise_money">["group_by"];
 export type Summary = MoneyTotals & { items: (MoneyTotals & { name: string })[] };
+
+type Figures = Pick<Sum, "inCents" | "outCents" | "returnedCents" | "count">;
 
 class Sum {
   inCents = 0;
@@ -18,7 +21,7 @@ class Sum {
   returnedCents = 0;
   count = 0;
 
-  add(other: Pick<Sum, "inCents" | "outCents" | "returnedCents" | "count">): this {
+  add(other: Figures): this {
     this.inCents += other.inCents;
     this.outCents += other.outCents;
     this.returnedCents += other.returnedCents;
@@ -53,7 +56,7 @@ export function summarise(context: Services, period: Period, grouping: Grouping)
   );
 }
 
-function addUp(context: Services, period: Period, grouping: Grouping): Summary {
+function sumsOf(context: Services, period: Period, grouping: Grouping): [name: string, sum: Figures][] {
   const groups = new Map<string, Sum>();
   for (const row of movementsDuring(context, period).flatMap(byParty)) {
     const { type, amountCents, isReversal } = row;
@@ -72,14 +75,20 @@ function addUp(context: Services, period: Period, grouping: Grouping): Summary {
     );
   }
 
-  const size = ({ inCents, outCents }: Sum): number => Math.abs(inCents) + Math.abs(outCents);
+  return [...groups];
+}
+
+function addUp(context: Services, period: Period, grouping: Grouping): Summary {
+  const read = (part: Period): ReturnType<typeof sumsOf> => sumsOf(context, part, grouping);
+  const groups = grouping === "day" ? byKeptDay(context, period, "totals", read).flat() : read(period);
+  const size = ({ inCents, outCents }: Figures): number => Math.abs(inCents) + Math.abs(outCents);
   const isByDate = grouping === "month" || grouping === "day";
-  const sorted = [...groups].toSorted(
+  const sorted = groups.toSorted(
     ([aName, a], [bName, b]) => (isByDate ? 0 : size(b) - size(a)) || aName.localeCompare(bName),
   );
   const together = (some: typeof sorted): MoneyTotals =>
     some.reduce((sum, [, each]) => sum.add(each), new Sum()).show();
-  const items = sorted.slice(0, MOST_SUMMARY_ITEMS).map(([name, sum]) => ({ name, ...sum.show() }));
+  const items = sorted.slice(0, MOST_SUMMARY_ITEMS).map(([name, sum]) => ({ name, ...new Sum().add(sum).show() }));
   const rest =
     sorted.length > MOST_SUMMARY_ITEMS
       ? [{ name: `The other ${sorted.length - MOST_SUMMARY_ITEMS}`, ...together(sorted.slice(MOST_SUMMARY_ITEMS)) }]

@@ -1,23 +1,23 @@
-import { and, asc, count, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { count, isNull } from "drizzle-orm";
 import type { ActionOutput } from "../../../../core/contract/operator/actions.ts";
-import { INBOX_SIZE } from "../../../../core/contract/operator/intents.ts";
+import { INBOX_SHOWN, MOST_COUNTED } from "../../../../core/contract/operator/intents.ts";
 import { MOST_PAYEES_AT_ONCE } from "../../../../core/contract/operator/payouts.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
-import { INTENT_KINDS, type IntentResult } from "../../../../core/vocabulary/intent.ts";
+import { INTENT_STATES, type IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { lastOutOfGuessesMs } from "../../access/guesses.ts";
 import { agentKeys } from "../../access/schema.ts";
+import { kept } from "../../kernel/kept.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { isBooked } from "../../lifecycle/due.ts";
-import { bookedIn } from "../../lifecycle/groups.ts";
-import { isGroup } from "../../lifecycle/kind.ts";
 import { showFate } from "../../lifecycle/outcome.ts";
+import { hasBooked, keptOfLines } from "../../lifecycle/progress.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { AWAITS_A_PERSON, loadIntent } from "../../lifecycle/store.ts";
+import { loadIntent, requestsIn } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { canBeReached, failedEventCount, failingChannels } from "../events/index.ts";
-import { overpaidInvoices, showInvoice } from "../invoices/index.ts";
+import { type Invoice, overpaidInvoices, showInvoice } from "../invoices/index.ts";
 import { soonToCollect } from "../mandates/index.ts";
 import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
 import { isRestoreOpen } from "../restores/index.ts";
@@ -32,78 +32,86 @@ const GUESSING_SHOWN_FOR_MS = 7 * DAY_MS;
 
 type Inbox = ActionOutput<"get_inbox">;
 
-function oldest({ db }: Lifecycle, which: SQL | undefined, kinds = INTENT_KINDS): Intent[] {
-  // Naming every kind lets SQLite stop at the oldest of each, in its index by state and kind.
-  return db
-    .select()
-    .from(intents)
-    .where(and(which, inArray(intents.kind, kinds)))
-    .orderBy(asc(intents.seq))
-    .limit(INBOX_SIZE)
-    .all();
+interface Needs extends Record<"pending" | "unknown" | "unsent" | "booked", Intent[]> {
+  hasMoreApproved: boolean;
+  /** By the intent that is shown for them. */
+  noticed: [string, Notice[]][];
+  overpaid: Invoice[];
 }
 
-function noticesByIntent(context: Lifecycle): Map<string, Notice[]> {
-  return Map.groupBy(allNotices(context).values(), ({ shownId }) => shownId);
+function first(intents: IteratorObject<Intent>, most: number): Intent[] {
+  return intents.take(most).toArray();
 }
 
-/** A line goes with its group. */
-function approvedWithNoNotice(context: Lifecycle): Intent[] {
-  return oldest(context, and(eq(intents.state, "approved"), isNull(intents.batchId))).filter(
-    ({ id }) => !allNotices(context).has(id),
+/** Up to `most` of each sort. A line goes with its group, unless its own approval was withdrawn later. */
+function findNeeds(context: Lifecycle, most: number): Needs {
+  const notices = kept(context, "inbox", "notices", () => [...allNotices(context).values()]);
+  const noticedIds = new Set(notices.map(({ intentId }) => intentId));
+  const approved = first(requestsIn(context, "approved", INTENT_STATES), MOST_COUNTED + 1);
+  const { unsent = [], booked = [] } = Object.groupBy(
+    approved.filter(({ id }) => !noticedIds.has(id)),
+    (intent) => (isBooked(context, intent) ? "booked" : "unsent"),
   );
+  return {
+    pending: first(requestsIn(context, "pending_approval", ["pending_approval"]), most),
+    unknown: first(requestsIn(context, "unknown"), most),
+    unsent,
+    booked,
+    hasMoreApproved: approved.length > MOST_COUNTED,
+    noticed: [...Map.groupBy(notices, ({ shownId }) => shownId)],
+    overpaid: overpaidInvoices(context, most),
+  };
 }
 
 export function countNeeds(
   context: Lifecycle,
-): Pick<ActionOutput<"get_overview">, "pending_count" | "unknown_count" | "needs_count"> {
-  const countOf = (which: SQL | undefined): number =>
-    context.db.select({ count: count() }).from(intents).where(which).get()?.count ?? 0;
-  const [pending_count, unknown_count] = [countOf(AWAITS_A_PERSON), countOf(eq(intents.state, "unknown"))];
-  const unsent = approvedWithNoNotice(context).filter((intent) => !isBooked(context, intent));
+): Pick<ActionOutput<"get_overview">, "pending_count" | "unknown_count" | "needs_count" | "may_need_more"> {
+  const { pending, unknown, unsent, noticed, overpaid, hasMoreApproved } = findNeeds(context, MOST_COUNTED + 1);
   const alerts =
     Math.min(1, disabledByAgents(context).length) +
     Math.min(1, suggestionCount(context)) +
-    overpaidInvoices(context).length +
     refusedRepeatCount(context) +
     failingChannels(context).length +
     Math.min(1, failedEventCount(context)) +
     Number(isRestoreOpen(context)) +
     guessingKeys(context).length;
   return {
-    pending_count,
-    unknown_count,
-    needs_count: pending_count + unknown_count + unsent.length + noticesByIntent(context).size + alerts,
+    pending_count: pending.length,
+    unknown_count: unknown.length,
+    needs_count: [pending, unknown, unsent, noticed, overpaid].flat().length + alerts,
+    may_need_more: hasMoreApproved,
   };
 }
 
 export function getInbox(context: Lifecycle, operator: Caller): Inbox {
-  const show = (intent: Intent): IntentResult => showIntent(context, operator, intent);
-  const [noticed, approved] = [noticesByIntent(context), approvedWithNoNotice(context)];
-  const running = oldest(
-    context,
-    eq(intents.state, "executing"),
-    INTENT_KINDS.filter((kind) => isGroup(context, { kind })),
-  );
+  const show = (some: Intent[]): IntentResult[] =>
+    some.slice(0, INBOX_SHOWN).map((intent) => showIntent(context, operator, intent));
+  const { pending, unknown, unsent, booked, noticed, overpaid, hasMoreApproved } = findNeeds(context, INBOX_SHOWN + 1);
+  const running = requestsIn(context, "executing", ["executing"]).filter((intent) => hasBooked(context, intent));
+  const coming = [...booked, ...first(running, INBOX_SHOWN + 1)];
   return {
-    pending: oldest(context, AWAITS_A_PERSON).map(show),
-    unknown: oldest(context, eq(intents.state, "unknown")).map(show),
-    unsent: approved.filter((intent) => !isBooked(context, intent)).map(show),
-    notices: [...noticed].slice(0, INBOX_SIZE).map(([id, each]) => ({
-      intent: show(loadIntent(context, id)),
-      reasons: reasonsOf(context, each),
-      can_dismiss: each.some(canBeDismissed),
-    })),
-    coming: [
-      ...approved.filter((intent) => isBooked(context, intent)),
-      ...running.filter((group) => bookedIn(context, group).length > 0),
-    ].map(show),
+    pending: show(pending),
+    unknown: show(unknown),
+    unsent: show(unsent),
+    notices: noticed.slice(0, INBOX_SHOWN).map(([id, each]) => {
+      const intent = loadIntent(context, id);
+      return {
+        intent: showIntent(context, operator, intent),
+        reasons: keptOfLines(context, intent, "reasons", () => reasonsOf(context, each)),
+        can_dismiss: each.some(canBeDismissed),
+      };
+    }),
+    coming: show(coming),
+    has_more: {
+      unsent: hasMoreApproved || unsent.length > INBOX_SHOWN,
+      coming: hasMoreApproved || coming.length > INBOX_SHOWN,
+      notices: noticed.length > INBOX_SHOWN,
+      overpaid: overpaid.length > INBOX_SHOWN,
+    },
     refused_repeat_count: refusedRepeatCount(context),
     to_collect: soonToCollect(context),
     suggestion_count: suggestionCount(context),
-    overpaid: overpaidInvoices(context)
-      .slice(0, INBOX_SIZE)
-      .map((invoice) => showInvoice(context, operator, invoice)),
+    overpaid: overpaid.slice(0, INBOX_SHOWN).map((invoice) => showInvoice(context, operator, invoice)),
     disabled_payees: disabledByAgents(context)
       .slice(0, MOST_PAYEES_AT_ONCE)
       .map((payee) => ({ ...outlinePayee(payee), disabled_by: payee.disabledBy ?? "" })),
@@ -123,8 +131,8 @@ function reasonsOf(context: Lifecycle, noticed: Notice[]): Inbox["notices"][numb
 }
 
 /** One line's reason is not given for others that have another. */
-function sharedDetail(context: Lifecycle, [first, ...others]: Intent[]): string | undefined {
-  const detail = first && showFate(context, first).detail;
+function sharedDetail(context: Lifecycle, [one, ...others]: Intent[]): string | undefined {
+  const detail = one && showFate(context, one).detail;
   return detail && others.every((other) => showFate(context, other).detail === detail) ? detail : undefined;
 }
 

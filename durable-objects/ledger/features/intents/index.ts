@@ -11,7 +11,7 @@ import { intentClaims } from "./claims.ts";
 import { listIntents } from "./list.ts";
 import { getIntents, listIntentsAbout } from "./several.ts";
 
-export { findIntents, outlineIntent } from "./list.ts";
+export { findIntents, outlineIntent, queriesFor } from "./list.ts";
 
 /** What can be done with an intent of any kind. */
 export const intentsFeature = {

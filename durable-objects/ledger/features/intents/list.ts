@@ -2,7 +2,7 @@ import { and, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import type { InputOf, OutputOf } from "../../../../core/contract/tools/catalog.ts";
 import { sastPeriod } from "../../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
-import { INTENT_KINDS, INTENT_STATES, limitOf } from "../../../../core/vocabulary/intent.ts";
+import { INTENT_KINDS, INTENT_STATES, isIn, limitOf, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import {
   among,
@@ -10,6 +10,7 @@ import {
   fillPage,
   olderThan,
   openCursor,
+  reachOf,
   scan,
   sealCursor,
   type Seqs,
@@ -21,12 +22,14 @@ import { fateOf, showFate, statesWith } from "../../lifecycle/outcome.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
 import { searchFor } from "../../lifecycle/search.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { kindsVisibleTo } from "../../lifecycle/store.ts";
+import { firstInState, kindsVisibleTo } from "../../lifecycle/store.ts";
 import { approvalUrl, placeInGroup, timesOf } from "../../lifecycle/view.ts";
 import { accountsOfPayee } from "../payouts/index.ts";
 
 // Past this many matches, the totals are the page's own, so that no call reads the whole Ledger.
-const MOST_TOTALLED = 1000;
+function mostTotalled({ isForPage }: Lifecycle): number {
+  return isForPage ? 150 : 1000;
+}
 
 type Input = InputOf<"list_intents">;
 type Output = OutputOf<"list_intents">;
@@ -38,10 +41,17 @@ interface Queries {
 }
 
 /** Shaped so that SQLite takes the narrowest index, and reads no further than the page. */
-function matching(caller: Caller, filter: IntentFilter, way: SQL | undefined): SQL | undefined {
+function matching(
+  { isForPage }: Lifecycle,
+  caller: Caller,
+  filter: IntentFilter,
+  way: SQL | undefined,
+): SQL | undefined {
   const narrow = and(way, filter.batch_id === undefined ? undefined : eq(intents.batchId, filter.batch_id));
   const kinds = kindsVisibleTo(caller).filter((kind) => (filter.operation ?? kind) === kind);
-  const possible = filter.outcome ? statesWith(filter.outcome) : INTENT_STATES;
+  const ofOutcome = filter.outcome ? statesWith(filter.outcome) : INTENT_STATES;
+  // Most are executed. Merging the index's part for each kind then reads several rows for each that it finds.
+  const possible = isForPage && !filter.operation && ofOutcome.includes("executed") ? INTENT_STATES : ofOutcome;
   const states = possible.filter((state) => (filter.status ?? state) === state);
   const isEveryKind = kinds.length === INTENT_KINDS.length && states.length === INTENT_STATES.length;
   // A plus sign keeps SQLite off a column's index.
@@ -52,7 +62,7 @@ function matching(caller: Caller, filter: IntentFilter, way: SQL | undefined): S
 }
 
 /** `ways` are those of a search for a whole reference. They are asked one by one, because SQLite reads every match of an "or" before it sorts. */
-function queriesFor(
+export function queriesFor(
   context: Lifecycle,
   caller: Caller,
   filter: IntentFilter,
@@ -60,21 +70,26 @@ function queriesFor(
 ): Queries {
   const payeeIds = filter.payee_id === undefined ? undefined : accountsOfPayee(context, filter.payee_id);
   const subjects = payeeIds?.map((id) => eq(intents.subjectId, id)) ?? [undefined];
+  const seqs = seqsDuring(context, intents, intents.createdAtMs, sastPeriod(filter));
+  const { status, operation } = filter;
+  // What waits is recent, so the payee's history need not be read.
+  if (payeeIds && operation && status && isIn(WAITING_STATES, status))
+    seqs.fromSeq ??= firstInState(context, status, operation)?.seq ?? Number.MAX_SAFE_INTEGER;
   return {
-    queries: ways.flatMap((way) => subjects.map((subject) => matching(caller, filter, and(way, subject)))),
-    seqs: seqsDuring(context, intents, intents.createdAtMs, sastPeriod(filter)),
+    queries: ways.flatMap((way) => subjects.map((subject) => matching(context, caller, filter, and(way, subject)))),
+    seqs,
   };
 }
 
-function hasTooManyToTotal({ db }: Lifecycle, { queries, seqs }: Queries): boolean {
+function hasTooManyToTotal(context: Lifecycle, { queries, seqs }: Queries): boolean {
   const some = (matches: SQL | undefined): object[] =>
-    db
+    context.db
       .select({ seq: intents.seq })
       .from(intents)
       .where(and(matches, among(intents.seq, seqs)))
-      .limit(MOST_TOTALLED + 1)
+      .limit(mostTotalled(context) + 1)
       .all();
-  return queries.flatMap(some).length > MOST_TOTALLED;
+  return queries.flatMap(some).length > mostTotalled(context);
 }
 
 /** The newest first. */
@@ -104,7 +119,7 @@ export function findIntents(
     if (!hasText([reference, payment_reference, payee?.name, payer?.name, mandate?.customer.name])) return false;
     return filter.outcome === undefined || fateOf(context, intent).outcome === filter.outcome;
   };
-  return scan(read, isMatch, wanted);
+  return scan(read, isMatch, wanted, reachOf(context, wanted, filter.outcome === undefined ? 1 : 2));
 }
 
 export function outlineIntent(context: Lifecycle, caller: Caller, intent: Intent): Output["items"][number] {
@@ -134,11 +149,13 @@ export function listIntents(context: Lifecycle, caller: Caller, input: Input): O
   const queries = queriesFor(context, caller, input, search?.ways);
   const page = findIntents(context, caller, input, { wanted: input.limit + 1, after }, queries);
   const isTooMany = (input.outcome ?? input.search) === undefined && hasTooManyToTotal(context, queries);
-  const all = isTooMany ? undefined : findIntents(context, caller, input, { wanted: MOST_TOTALLED + 1 }, queries);
+  const all = isTooMany
+    ? undefined
+    : findIntents(context, caller, input, { wanted: mostTotalled(context) + 1 }, queries);
   const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, input.limit, (intent) =>
     outlineIntent(context, caller, intent),
   );
-  const sawAll = all !== undefined && all.stoppedAt === undefined && all.matches.length <= MOST_TOTALLED;
+  const sawAll = all !== undefined && all.stoppedAt === undefined && all.matches.length <= mostTotalled(context);
   return {
     items,
     next_cursor: continueAfter ? sealCursor(context, "intents", continueAfter.seq) : null,

@@ -57,8 +57,8 @@ export function latestInvoices({ db }: Services, most: number): Invoice[] {
   return db.select().from(invoices).orderBy(desc(invoices.seq)).limit(most).all();
 }
 
-export function overpaidInvoices({ db }: Services): Invoice[] {
-  return db.select().from(invoices).where(IS_OVERPAID).all();
+export function overpaidInvoices({ db }: Services, most: number): Invoice[] {
+  return db.select().from(invoices).where(IS_OVERPAID).limit(most).all();
 }
 
 export function insertInvoice({ db, cache }: Services, row: typeof invoices.$inferInsert): Invoice {

@@ -3,26 +3,33 @@ import type { ActionInput, ActionOutput } from "../../../../core/contract/operat
 import type { InputOf, OutputOf } from "../../../../core/contract/tools/catalog.ts";
 import { DAY_MS, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
+import { referenceKey } from "../../../../core/values/text.ts";
 import { type Ageing, invoicePath, type InvoiceView } from "../../../../core/vocabulary/invoice.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
-import { fillPage, openCursor, pageOf, scan, sealCursor } from "../../kernel/paging.ts";
+import { type Keeper, kept } from "../../kernel/kept.ts";
+import { fillPage, openCursor, pageOf, reachOf, scan, sealCursor } from "../../kernel/paging.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
 import { partyName } from "../books/index.ts";
 import { type Invoice, invoices } from "./schema.ts";
-import { paymentsOf, unseenCents, unsquaredInvoices } from "./store.ts";
+import { invoiceWithKey, loadInvoice, paymentsOf, unseenCents, unsquaredInvoices } from "./store.ts";
 
-type Services = Pick<Kernel, "environment" | "clock" | "db" | "cache" | "keyring" | "known" | "schedule">;
+type Services = Keeper & Pick<Kernel, "cache" | "known" | "schedule">;
 
-const CUSTOMERS_PER_PAGE = 25;
+/** Enough of an invoice to find it and to add it up. */
+type Debt = Pick<Invoice, "seq" | "id" | "number" | "customerId" | "dueDate" | "balanceCents" | "status"> & {
+  customer?: string;
+};
+
+const CUSTOMERS_PER_PAGE = 15;
 // The rest are a search away.
 const MOST_SHOWN_OF_A_CUSTOMER = 10;
 
-function daysOverdue({ clock }: Services, { dueDate, balanceCents }: Invoice): number {
+function daysOverdue({ clock }: Services, { dueDate, balanceCents }: Debt): number {
   return balanceCents > 0 ? Math.max(0, Math.floor((clock() - startOfSastDayMs(dueDate)) / DAY_MS)) : 0;
 }
 
-export function customerOf(context: Services, { customerId }: Invoice): string {
+export function customerOf(context: Pick<Kernel, "db" | "cache" | "keyring">, { customerId }: Debt): string {
   return partyName(context, customerId) ?? "";
 }
 
@@ -44,7 +51,18 @@ export function showInvoice(context: Services, { origin }: Pick<Caller, "origin"
   };
 }
 
-function ageingOf(context: Services, unsquared: Invoice[]): Ageing {
+/** Those that are owed on or overpaid, the newest first. */
+function debts(context: Services): Debt[] {
+  if (!context.isForPage) return unsquaredInvoices(context);
+  return kept(context, "invoices", "debts", () =>
+    unsquaredInvoices(context).map((invoice) => {
+      const { seq, id, number, customerId, dueDate, balanceCents, status } = invoice;
+      return { seq, id, number, customerId, dueDate, balanceCents, status, customer: customerOf(context, invoice) };
+    }),
+  );
+}
+
+function ageingOf(context: Services, unsquared: Debt[]): Ageing {
   const open = unsquared
     .filter(({ balanceCents }) => balanceCents > 0)
     .map((invoice) => ({ amountCents: invoice.balanceCents, days: daysOverdue(context, invoice) }));
@@ -62,17 +80,15 @@ function ageingOf(context: Services, unsquared: Invoice[]): Ageing {
   };
 }
 
-function matcher(
-  context: Services,
-  { status, search }: Partial<InputOf<"list_invoices">>,
-): (invoice: Invoice) => boolean {
+function matcher(context: Services, { status, search }: Partial<InputOf<"list_invoices">>): (invoice: Debt) => boolean {
   const hasText = textSearch(context, search);
-  const hasStatus = (invoice: Invoice): boolean => {
+  const hasStatus = (invoice: Debt): boolean => {
     if (status === "open") return invoice.balanceCents > 0;
     return status === "overdue" ? daysOverdue(context, invoice) > 0 : (status ?? invoice.status) === invoice.status;
   };
   return (invoice) =>
-    hasStatus(invoice) && (search === undefined || hasText([invoice.number, customerOf(context, invoice)]));
+    hasStatus(invoice) &&
+    (search === undefined || hasText([invoice.number, invoice.customer ?? customerOf(context, invoice)]));
 }
 
 export function listInvoices(
@@ -83,7 +99,7 @@ export function listInvoices(
   const after = openCursor(context, "invoices", input.cursor);
   if (after instanceof Refusal) return after;
   const isMatch = matcher(context, input);
-  const unsquared = unsquaredInvoices(context).filter(isMatch);
+  const unsquared = debts(context).filter(isMatch);
   const beforeSeq = after === undefined ? Number.MAX_SAFE_INTEGER : Number(after);
   const read = (last: Invoice | undefined, most: number): Invoice[] =>
     context.db
@@ -94,12 +110,18 @@ export function listInvoices(
       .limit(most)
       .all();
   const canBeSquared = [undefined, "paid", "written_off", "void"].includes(input.status);
-  const page = canBeSquared
-    ? scan(read, isMatch, input.limit + 1)
-    : { matches: unsquared.filter(({ seq }) => seq < beforeSeq), stoppedAt: undefined };
-  const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, input.limit, (invoice) =>
-    showInvoice(context, caller, invoice),
+  const wanted = input.limit + 1;
+  const page: { matches: Debt[]; stoppedAt?: Debt } = canBeSquared
+    ? scan(read, isMatch, wanted, reachOf(context, wanted))
+    : { matches: unsquared.filter(({ seq }) => seq < beforeSeq) };
+  const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, input.limit, ({ id }) =>
+    showInvoice(context, caller, loadInvoice(context, id)),
   );
+  // A page looks only a little way back, but a whole number has an index.
+  const numbered =
+    context.isForPage && after === undefined && invoiceWithKey(context, referenceKey(input.search ?? ""));
+  if (numbered && numbered.seq < (continueAfter?.seq ?? 0) && isMatch(numbered))
+    items.unshift(showInvoice(context, caller, numbered));
   return {
     items,
     next_cursor: continueAfter ? sealCursor(context, "invoices", continueAfter.seq) : null,
@@ -108,8 +130,8 @@ export function listInvoices(
 }
 
 export function getOwed(context: Services, caller: Caller, input: ActionInput<"get_owed">): ActionOutput<"get_owed"> {
-  const unsquared = unsquaredInvoices(context).filter(matcher(context, { search: input.search }));
-  const owed = (some: Invoice[]): number => some.reduce((cents, { balanceCents }) => cents + balanceCents, 0);
+  const unsquared = debts(context).filter(matcher(context, { search: input.search }));
+  const owed = (some: Debt[]): number => some.reduce((cents, { balanceCents }) => cents + balanceCents, 0);
   const customers = [...Map.groupBy(unsquared, ({ customerId }) => customerId)]
     .map(([id, own]) => ({
       id,
@@ -130,7 +152,7 @@ export function getOwed(context: Services, caller: Caller, input: ActionInput<"g
       invoices: own
         .toSorted((a, b) => a.dueDate.localeCompare(b.dueDate))
         .slice(0, MOST_SHOWN_OF_A_CUSTOMER)
-        .map((invoice) => showInvoice(context, caller, invoice)),
+        .map((debt) => showInvoice(context, caller, loadInvoice(context, debt.id))),
     })),
   };
 }

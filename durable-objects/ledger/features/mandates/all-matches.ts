@@ -7,7 +7,9 @@ const MOST_TOTALLED = 1000;
 export function allMatches<Row>(
   read: (after: Row | undefined, most: number) => Row[],
   isMatch: (row: Row) => boolean,
+  reach?: number,
 ): Row[] | undefined {
-  const { matches, stoppedAt } = scan(read, isMatch, MOST_TOTALLED + 1);
-  return stoppedAt === undefined && matches.length <= MOST_TOTALLED ? matches : undefined;
+  const tooMany = Math.min(MOST_TOTALLED + 1, reach ?? Infinity);
+  const { matches, stoppedAt } = scan(read, isMatch, tooMany, reach);
+  return stoppedAt === undefined && matches.length < tooMany ? matches : undefined;
 }

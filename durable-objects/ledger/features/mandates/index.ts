@@ -12,7 +12,7 @@ import { createMandate } from "./create-mandate.ts";
 import { amendMandates, createMandates } from "./groups.ts";
 import { dropUnusedLabel, labelMandate } from "./labels.ts";
 import { lastingDebitOrders } from "./lasting.ts";
-import { getMandate, listMandates } from "./list.ts";
+import { getMandate, listMandates, listMembers } from "./list.ts";
 import { readMandate } from "./rail.ts";
 
 export { collectionGaps } from "./collections/overdue.ts";
@@ -36,6 +36,7 @@ export const mandatesFeature = {
   agentHandlers: lists,
   operatorHandlers: {
     ...lists,
+    list_members: listMembers,
     get_mandate: getMandate,
     list_due_days: listDueDays,
     label_mandate: labelMandate,

@@ -1,11 +1,23 @@
 import { and, desc, eq, or, sql } from "drizzle-orm";
+import { type ActionInput, type ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import type { InputOf, OutputOf } from "../../../../core/contract/tools/catalog.ts";
 import type { ListedMandate } from "../../../../core/contract/tools/mandates.ts";
 import { isoTime, sastPeriod } from "../../../../core/values/calendar.ts";
-import { toCents, toRands } from "../../../../core/values/money.ts";
+import { sumCents, toCents, toRands } from "../../../../core/values/money.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { publicPayUrl } from "../../kernel/connect-rails.ts";
-import { among, during, fillPage, olderThan, openCursor, scan, sealCursor, seqsDuring } from "../../kernel/paging.ts";
+import { kept } from "../../kernel/kept.ts";
+import {
+  among,
+  during,
+  fillPage,
+  olderThan,
+  openCursor,
+  pageOf,
+  scan,
+  sealCursor,
+  seqsDuring,
+} from "../../kernel/paging.ts";
 import { railWith } from "../../kernel/rails.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { textSearch } from "../../kernel/text-search.ts";
@@ -17,11 +29,14 @@ import { isOfType, records } from "../../records/schema.ts";
 import { isRecordOf } from "../../records/store.ts";
 import { allMatches } from "./all-matches.ts";
 import { readMandate } from "./rail.ts";
-import { findMandate, labelOf, type Mandate, mandateOf, noSuchMandate } from "./store.ts";
+import { findMandate, labelOf, loadMandate, type Mandate, mandateOf, noSuchMandate } from "./store.ts";
 
 const KIND = "create_debicheck_mandate";
 
+const MEMBERS_PER_PAGE = 50;
+
 type Row = Pick<Mandate, "intent" | "record">;
+type Member = { status: string; frequency: string; amountCents: number };
 
 export async function listMandates(
   context: Lifecycle,
@@ -84,8 +99,38 @@ export async function listMandates(
     next_cursor: continueAfter ? sealCursor(context, "mandates", continueAfter.intent.seq) : null,
     totals: {
       covers: all ? "all_matches" : "this_page",
-      ...total(context, all ?? page.matches.slice(0, items.length)),
+      ...total((all ?? page.matches.slice(0, items.length)).map((row) => memberOf(context, row))),
     },
+  };
+}
+
+/** For the page, which searches and adds up all of them. The newest first. */
+export function listMembers(
+  context: Lifecycle,
+  caller: Caller,
+  input: ActionInput<"list_members">,
+): ActionOutput<"list_members"> {
+  const all = kept(context, "mandates", "members", () =>
+    context.db
+      .select({ intent: intents, record: records })
+      .from(records)
+      .innerJoin(intents, eq(intents.seq, records.intentSeq))
+      .where(isOfType("mandate"))
+      .all()
+      .toSorted((a, b) => b.intent.seq - a.intent.seq)
+      .map((row) => ({
+        ...memberOf(context, row),
+        id: row.record.id,
+        texts: [row.intent.preview.reference, labelOf(context, row.intent)],
+      })),
+  );
+  const hasText = textSearch(context, input.search);
+  const matches = all.filter(({ status, texts }) => (input.status ?? status) === status && hasText(texts));
+  const { items, ...place } = pageOf(matches, input.page, MEMBERS_PER_PAGE);
+  return {
+    ...place,
+    items: items.map(({ id }) => show(context, caller, loadMandate(context, id))),
+    totals: total(matches),
   };
 }
 
@@ -111,14 +156,17 @@ function show(context: Lifecycle, { origin }: Caller, { intent, record }: Row): 
   };
 }
 
-function total(context: Lifecycle, rows: Row[]): Omit<OutputOf<"list_mandates">["totals"], "covers"> {
-  const mandates = rows.map(({ record, intent }) => mandateOf(context, record, intent));
-  const groups = [...Map.groupBy(mandates, ({ record, terms }) => `${record.status} ${terms.frequency}`)]
+function memberOf(context: Lifecycle, { record, intent }: Row): Member {
+  const { frequency, instalment_zar } = mandateOf(context, record, intent).terms;
+  return { status: record.status, frequency, amountCents: toCents(instalment_zar) };
+}
+
+function total(members: Member[]): ActionOutput<"list_members">["totals"] {
+  const groups = [...Map.groupBy(members, ({ status, frequency }) => `${status} ${frequency}`)]
     .toSorted(([a], [b]) => a.localeCompare(b))
     .map(([name, group]) => {
       const [status = "", frequency = ""] = name.split(" ");
-      const cents = group.reduce((sum, { terms }) => sum + toCents(terms.instalment_zar), 0);
-      return { status, frequency, count: group.length, instalments_zar: toRands(cents) };
+      return { status, frequency, count: group.length, instalments_zar: toRands(sumCents(group)) };
     });
-  return { count: rows.length, groups };
+  return { count: members.length, groups };
 }

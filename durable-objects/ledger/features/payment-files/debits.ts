@@ -12,7 +12,14 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { forgetSettlement } from "../../records/sightings.ts";
-import { deleteMovement, findMovement, movementsDuring, type MovementRow, storeMovement } from "../books/index.ts";
+import {
+  byKeptDay,
+  deleteMovement,
+  findMovement,
+  type MovementRow,
+  movementsDuring,
+  storeMovement,
+} from "../books/index.ts";
 import { findLine } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
 import { queryAgain } from "./missing.ts";
@@ -157,9 +164,11 @@ function couldBe({ type, amountCents, reference }: MovementRow, { record }: File
 export function possibleDebits(context: Lifecycle, file: FileRow): (payout: Filed) => MovementRow[] {
   const { day } = file;
   const period = sastPeriod({ from: addDays(day, -EARLY_BY_DAYS), to: addDays(day, MATCHED_WITHIN_DAYS) });
-  const debits = movementsDuring(context, period)
-    .filter(({ type }) => type === "bank_debit")
-    .toArray();
+  const debits = byKeptDay(context, period, "debits", (part) =>
+    movementsDuring(context, part)
+      .filter(({ type }) => type === "bank_debit")
+      .toArray(),
+  ).flat();
   const byAmount = Map.groupBy(debits, ({ amountCents }) => -amountCents);
   const byCode = Map.groupBy(debits, ({ reference }) => codesIn(reference)[0]);
   const ofAll = unpaidSets(linesIn(context, file)).flatMap((set) => byAmount.get(totalOf(set)) ?? []);

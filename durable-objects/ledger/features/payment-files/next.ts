@@ -1,6 +1,7 @@
 import { carriesDate } from "../../../../core/payouts/payment-file.ts";
 import { displayDate, sastDay, sastTime } from "../../../../core/values/calendar.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import { kept } from "../../kernel/kept.ts";
 import { refuseIfFrozen } from "../../kernel/policy.ts";
 import { railDigest } from "../../kernel/rails.ts";
 import type { Caller } from "../../kernel/services.ts";
@@ -27,7 +28,9 @@ export function findWhole(context: Lifecycle, caller: Caller, intentId: string):
 }
 
 function approvedIn(context: Lifecycle, whole: Intent): Intent[] {
-  const all = isGroup(context, whole) ? linesOf(context, whole.id, ["approved"]) : [whole];
+  const all = isGroup(context, whole)
+    ? kept(context, whole.id, "approved", () => linesOf(context, whole.id, ["approved"]))
+    : [whole];
   return all.filter((each) => each.state === "approved" && goesByFile(context, each));
 }
 

@@ -5,6 +5,7 @@ import { sastDay } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import type { FileLayout } from "../../../../core/vocabulary/payment-file.ts";
 import { appendEntry } from "../../kernel/chain.ts";
+import { kept } from "../../kernel/kept.ts";
 import type { Caller, Kernel } from "../../kernel/services.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
@@ -25,8 +26,8 @@ export function filedUnder(context: Lifecycle, code: string): Filed | undefined 
   return record?.intentId ? { record, intent: loadIntent(context, record.intentId) } : undefined;
 }
 
-export function linesIn(context: Lifecycle, { codes }: FileRow): Filed[] {
-  return codes.flatMap((code) => filedUnder(context, code) ?? []);
+export function linesIn(context: Lifecycle, { id, intentId, codes }: FileRow): Filed[] {
+  return kept(context, intentId, id, () => codes.flatMap((code) => filedUnder(context, code) ?? []));
 }
 
 /** No statement has shown it, and nobody has withdrawn it. */

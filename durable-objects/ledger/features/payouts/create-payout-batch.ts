@@ -4,7 +4,7 @@ import { describePayDays, type IntentState, type Preview } from "../../../../cor
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { isDated } from "../../lifecycle/days.ts";
 import type { GroupKind } from "../../lifecycle/kind.ts";
-import { waitsForRail } from "../../lifecycle/progress.ts";
+import { keptOfLines, waitsForRail } from "../../lifecycle/progress.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { type FloatRead, floatWarnings, readFloatForProposal } from "./float.ts";
 import { ON_PAYOUT_RAIL } from "./rail.ts";
@@ -79,6 +79,9 @@ export const createPayoutBatch: GroupKind<RunInput, { float?: FloatRead }> = {
     const isToldAlready =
       waitsForRail(context, run) || run.rail === "bank" || (run.state === "executing" && isDated(run));
     const next_step = isToldAlready ? undefined : NEXT_STEPS[run.state];
-    return { ...(next_step && { next_step }), ...showPayeeTrouble(context, run) };
+    return {
+      ...(next_step && { next_step }),
+      ...keptOfLines(context, run, "payees", () => showPayeeTrouble(context, run)),
+    };
   },
 };

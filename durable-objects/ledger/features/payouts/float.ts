@@ -8,6 +8,7 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Float } from "../../../../providers/rails/contract/payouts.ts";
 import type { Rail, Read } from "../../../../providers/rails/contract/rail.ts";
 import { readCounter } from "../../kernel/counters.ts";
+import { kept } from "../../kernel/kept.ts";
 import { dayOf } from "../../lifecycle/days.ts";
 import { isStranded } from "../../lifecycle/progress.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
@@ -72,11 +73,14 @@ export async function readBalance(context: Lifecycle): Promise<Omit<OutputOf<"ge
   const read = route.rail && (await payoutsOf(route.rail).readFloat());
   if (read && !read.ok) return new Refusal("RAIL_UNAVAILABLE", read.message);
   const float = read?.value;
+  const rail = route.rail?.name;
   return {
     available_zar: float && toRands(float.availableCents),
     current_zar: float && toRands(float.currentCents),
     as_of: float && isoTime(float.updatedAtMs),
-    held_zar: toRands(route.rail ? heldCents(context, route.rail.name) : 0),
+    held_zar: toRands(
+      rail ? kept(context, "payouts", `held ${rail} ${sastDay(context.clock())}`, () => heldCents(context, rail)) : 0,
+    ),
   };
 }
 

@@ -8,6 +8,7 @@ import { displayRands, toCents, toRands } from "../../../../core/values/money.ts
 import type { InvoiceView } from "../../../../core/vocabulary/invoice.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
+import { kept } from "../../kernel/kept.ts";
 import { type Caller, type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { findMovement, type MovementRow, movementsDuring, showMovement, storeMovement } from "../books/index.ts";
 import {
@@ -59,8 +60,13 @@ function endSuggestions({ db }: Kernel, lineId: string): void {
   db.delete(suggestions).where(eq(suggestions.lineId, lineId)).run();
 }
 
-export function suggestionCount({ db }: Kernel): number {
-  return db.select({ count: count() }).from(suggestions).get()?.count ?? 0;
+export function suggestionCount(context: Kernel): number {
+  return kept(
+    context,
+    "inbox",
+    "suggestions",
+    () => context.db.select({ count: count() }).from(suggestions).get()?.count ?? 0,
+  );
 }
 
 function showLine(context: Kernel, caller: Caller, line: MovementRow): BankLine {

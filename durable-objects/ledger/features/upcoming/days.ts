@@ -1,8 +1,10 @@
 import type { ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import type { OutputOf } from "../../../../core/contract/tools/catalog.ts";
+import { sastDay } from "../../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
 import type { AnyRail } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import { kept } from "../../kernel/kept.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { dayOf } from "../../lifecycle/days.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
@@ -16,6 +18,8 @@ import { listRepeats } from "./repeats.ts";
 // What leaves on each day, and the money that is needed by then.
 
 const MOST_SHOWN_OF_A_DAY = 25;
+// Shared among its days.
+const SHOWN_ON_A_PAGE = 100;
 
 type Balance = OutputOf<"get_balance">;
 
@@ -33,9 +37,16 @@ function upcomingDays(context: Lifecycle): { day: Balance["upcoming"][number]; l
     });
 }
 
+/** With the ids of the requests that make up each. */
+function keptDays(context: Lifecycle): { day: Balance["upcoming"][number]; ids: string[] }[] {
+  return kept(context, "payouts", `days ${sastDay(context.clock())}`, () =>
+    upcomingDays(context).map(({ day, leaving }) => ({ day, ids: shownFor(context, leaving).map(({ id }) => id) })),
+  );
+}
+
 export async function getBalance(context: Lifecycle): Promise<Balance | Refusal> {
   const balance = await readBalance(context);
-  return balance instanceof Refusal ? balance : { ...balance, upcoming: upcomingDays(context).map(({ day }) => day) };
+  return balance instanceof Refusal ? balance : { ...balance, upcoming: keptDays(context).map(({ day }) => day) };
 }
 
 /** A run stands for its lines, unless they are for several days: its total is then no one day's. */
@@ -47,12 +58,13 @@ function shownFor(context: Lifecycle, leaving: Intent[]): Intent[] {
 }
 
 export function getUpcoming(context: Lifecycle, caller: Caller): ActionOutput<"get_upcoming"> {
+  const days = keptDays(context);
+  const most = Math.min(MOST_SHOWN_OF_A_DAY, context.isForPage ? Math.ceil(SHOWN_ON_A_PAGE / days.length) : Infinity);
   return {
-    days: upcomingDays(context).map(({ day, leaving }) => ({
+    days: days.map(({ day, ids }) => ({
       ...day,
-      items: shownFor(context, leaving)
-        .slice(0, MOST_SHOWN_OF_A_DAY)
-        .map((intent) => outlineIntent(context, caller, intent)),
+      items: ids.slice(0, most).map((id) => outlineIntent(context, caller, loadIntent(context, id))),
+      more_count: Math.max(0, ids.length - most),
     })),
     repeats: listRepeats(context),
   };

@@ -18,6 +18,7 @@ import type { Work } from "../../kernel/schedule.ts";
 import { type Caller, SYSTEM } from "../../kernel/services.ts";
 import { executeIntent } from "../../lifecycle/execute.ts";
 import { isGroup } from "../../lifecycle/kind.ts";
+import { keptOfLines } from "../../lifecycle/progress.ts";
 import { proposalUnder, propose } from "../../lifecycle/propose.ts";
 import { referencesAsGiven } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
@@ -66,13 +67,13 @@ function payoutsOf(context: Lifecycle, { payoutIds }: Pick<Repeat, "payoutIds">)
 }
 
 function showRepeat(context: Lifecycle, repeat: Repeat): ActionOutput<"create_repeat"> {
-  const [original, payouts] = [loadIntent(context, repeat.intentId), payoutsOf(context, repeat)];
+  const original = loadIntent(context, repeat.intentId);
   return {
     repeat_id: repeat.id,
     intent_id: original.id,
     reference: original.preview.reference,
-    to: isGroup(context, original) ? counted(payouts.length, "payout") : recipientOf(original.preview),
-    amount_zar: toRands(sumCents(payouts)),
+    to: isGroup(context, original) ? counted(repeat.payoutIds.length, "payout") : recipientOf(original.preview),
+    amount_zar: toRands(keptOfLines(context, original, repeat.id, () => sumCents(payoutsOf(context, repeat)))),
     every: repeat.every,
     next_on: businessDayBy(nextDate(repeat)),
     problem: repeat.problem?.replaceAll("\n", " "),

@@ -2,15 +2,17 @@ import { and, eq, gte, lte } from "drizzle-orm";
 import type { ActionOutput } from "../../../../../core/contract/operator/actions.ts";
 import type { InputOf, OutputOf } from "../../../../../core/contract/tools/catalog.ts";
 import type { ListedCollection } from "../../../../../core/contract/tools/mandates.ts";
+import { sastDay } from "../../../../../core/values/calendar.ts";
 import { earlier, later } from "../../../../../core/values/days.ts";
 import { sumCents, toRands } from "../../../../../core/values/money.ts";
 import type { MoneyOutcome } from "../../../../../core/vocabulary/outcome.ts";
 import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
-import { among, fillPage, olderThan, openCursor, scan, sealCursor } from "../../../kernel/paging.ts";
+import { kept } from "../../../kernel/kept.ts";
+import { among, fillPage, olderThan, openCursor, reachOf, scan, sealCursor } from "../../../kernel/paging.ts";
 import type { Caller } from "../../../kernel/services.ts";
 import { textSearch } from "../../../kernel/text-search.ts";
 import { fateOf } from "../../../lifecycle/outcome.ts";
-import { intents } from "../../../lifecycle/schema.ts";
+import { type Intent, intents } from "../../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
 import { selectIntent } from "../../../lifecycle/store.ts";
 import { allMatches } from "../all-matches.ts";
@@ -20,6 +22,9 @@ import { detailOf, lastFileDay } from "./collect.ts";
 import { retryCents, retryDays } from "./rules.ts";
 import { type Collection, collectionsOfRun, collectionsWhere, hasSurelyFailed } from "./store.ts";
 import { unknownIn } from "./withdraw.ts";
+
+// Itself, its intent, its mandate and the label.
+const ROWS_TO_SEARCH_ONE = 4;
 
 function total(some: Collection[]): { count: number; amount_zar: string } {
   return { count: some.length, amount_zar: toRands(sumCents(some.map(({ terms }) => terms))) };
@@ -45,6 +50,11 @@ function show(context: Lifecycle, collection: Collection): ListedCollection {
   };
 }
 
+/** What can be tried again depends on the day. */
+function keptToday<Value>(context: Lifecycle, key: string, addUp: () => Value): Value {
+  return kept(context, "mandates", `${sastDay(context.clock())} ${key}`, addUp);
+}
+
 /** The newest first. */
 export function listCollections(
   context: Lifecycle,
@@ -53,6 +63,15 @@ export function listCollections(
 ): OutputOf<"list_collections"> | Refusal {
   const after = openCursor(context, "collections", input.cursor);
   if (after instanceof Refusal) return after;
+  const find = (): OutputOf<"list_collections"> => findCollections(context, input, after);
+  return input.search === undefined ? keptToday(context, JSON.stringify(input), find) : find();
+}
+
+function findCollections(
+  context: Lifecycle,
+  input: InputOf<"list_collections">,
+  after: string | undefined,
+): OutputOf<"list_collections"> {
   const { run_id, mandate_id, from, to, limit } = input;
   const which = and(
     run_id === undefined ? undefined : eq(intents.batchId, run_id),
@@ -72,9 +91,11 @@ export function listCollections(
     (input.outcome === undefined || input.outcome === outcomeOf(each)) &&
     (input.search === undefined || hasText([each.intent.preview.reference, labelOf(context, each.intent)]));
 
-  const page = scan(readAfter(after), isMatch, limit + 1);
+  // A search is not kept, so on a page it looks less far.
+  const reach = input.search === undefined ? undefined : reachOf(context, limit + 1, ROWS_TO_SEARCH_ONE);
+  const page = scan(readAfter(after), isMatch, limit + 1, reach);
   const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, limit, (each) => show(context, each));
-  const all = allMatches(readAfter(), isMatch);
+  const all = allMatches(readAfter(), isMatch, reach);
   const totalled = all ?? page.matches.slice(0, items.length);
   const byOutcome = Map.groupBy(totalled, outcomeOf);
   return {
@@ -97,6 +118,10 @@ export function getCollectionRun(
   const run = selectIntent(context, intent_id);
   if (run?.kind !== "create_collection_run")
     return new Refusal("NOT_FOUND", "There is no such collection run.", { field: "intent_id" });
+  return keptToday(context, run.id, () => showRun(context, run));
+}
+
+function showRun(context: Lifecycle, run: Intent): ActionOutput<"get_collection_run"> {
   const lines = collectionsOfRun(context, run.id);
   const retries = lines.filter(hasSurelyFailed).flatMap((line) => {
     const days = retryDaysOf(context, line);

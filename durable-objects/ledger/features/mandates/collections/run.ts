@@ -8,6 +8,7 @@ import { counted } from "../../../../../core/values/text.ts";
 import type { LeftOutRow } from "../../../../../core/vocabulary/intent.ts";
 import { MAX_MEMBERS_AT_ONCE } from "../../../../../core/vocabulary/mandate.ts";
 import { Refusal, refusalOfRows } from "../../../../../core/vocabulary/refusal.ts";
+import { kept } from "../../../kernel/kept.ts";
 import { railDigest } from "../../../kernel/rails.ts";
 import type { Assessed } from "../../../lifecycle/assess.ts";
 import { blindSpotWarning } from "../../../lifecycle/blind-spots.ts";
@@ -147,6 +148,10 @@ export function listDueDays(context: Lifecycle): ActionOutput<"list_due_days"> {
 }
 
 export function dueDaysUntil(context: Lifecycle, lastDay: string): ActionOutput<"list_due_days">["items"] {
+  return kept(context, "mandates", `due ${sastDay(context.clock())} ${lastDay}`, () => findDueDays(context, lastDay));
+}
+
+function findDueDays(context: Lifecycle, lastDay: string): ActionOutput<"list_due_days">["items"] {
   const [mandates, items]: [Mandate[], ActionOutput<"list_due_days">["items"]] = [authorisedMandates(context), []];
   for (let date = earliestCollection(context); date <= lastDay; date = addDays(date, 1)) {
     const due = mandates.flatMap((mandate) => {

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lt, lte, sql } from "drizzle-orm";
+import { and, desc, eq, gt, lt, lte, sql, type SQL } from "drizzle-orm";
 import type { ActionOutput } from "../../../../../core/contract/operator/actions.ts";
 import type { InputOf, OutputOf } from "../../../../../core/contract/tools/catalog.ts";
 import { retiredAmong } from "../../../../../core/payouts/rules/known.ts";
@@ -7,6 +7,7 @@ import { isoTime } from "../../../../../core/values/calendar.ts";
 import { nameKey, type PayeeDetail } from "../../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../../core/vocabulary/refusal.ts";
 import { unsealAccount } from "../../../kernel/account-numbers.ts";
+import { kept } from "../../../kernel/kept.ts";
 import { fillPage, openCursor, sealCursor } from "../../../kernel/paging.ts";
 import { referencesAsGiven } from "../../../lifecycle/references.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
@@ -37,6 +38,18 @@ export function showPayee(context: Lifecycle, payee: Payee): PayeeDetail {
 }
 
 /** The newest first. */
+function seqsNamed(context: Lifecycle, part: string): number[] {
+  const { seq, name, nameKey: key } = payees;
+  const names = kept(context, "payees", "names", () =>
+    context.db.select({ seq, name, key }).from(payees).orderBy(desc(seq)).all(),
+  );
+  // By what is shown, since a number in a name may have become known as an account.
+  return names
+    .filter((each) => each.key.includes(part) && nameKey(maskFreeText(each.name, context.known)).includes(part))
+    .map((each) => each.seq);
+}
+
+/** The newest first. */
 export function listPayees(context: Lifecycle, input: InputOf<"list_payees">): OutputOf<"list_payees"> | Refusal {
   const after = openCursor(context, "payees", input.cursor);
   if (after instanceof Refusal) return after;
@@ -44,23 +57,29 @@ export function listPayees(context: Lifecycle, input: InputOf<"list_payees">): O
   const payableIfApprovedByMs = context.clock() - payableFromMs(context, 0);
   // Most are active, so for those a plus sign keeps SQLite off the index, whose matches it would have to sort.
   const statusColumn = status === "active" ? sql`+${payees.status}` : sql`${payees.status}`;
-  const rows = context.db
-    .select()
-    .from(payees)
-    .where(
-      and(
-        after === undefined ? undefined : lt(payees.seq, Number(after)),
-        name === undefined ? undefined : sql`instr(${payees.nameKey}, ${nameKey(name)})`,
-        status && eq(statusColumn, status === "cooling_off" ? "active" : status),
-        status === "active" ? lte(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
-        status === "cooling_off" ? gt(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
-      ),
-    )
-    .orderBy(desc(payees.seq))
-    .limit(name === undefined ? input.limit + 1 : -1)
-    .all()
-    // By what is shown, since a number in a name may have become known as an account.
-    .filter((payee) => name === undefined || nameKey(maskFreeText(payee.name, context.known)).includes(nameKey(name)));
+  const which = and(
+    after === undefined ? undefined : lt(payees.seq, Number(after)),
+    status && eq(statusColumn, status === "cooling_off" ? "active" : status),
+    status === "active" ? lte(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
+    status === "cooling_off" ? gt(payees.approvedAtMs, payableIfApprovedByMs) : undefined,
+  );
+  const read = (narrow?: SQL): Payee[] =>
+    context.db
+      .select()
+      .from(payees)
+      .where(and(narrow, which))
+      .orderBy(desc(payees.seq))
+      .limit(input.limit + 1)
+      .all();
+  const rows =
+    name === undefined
+      ? read()
+      : seqsNamed(context, nameKey(name))
+          .values()
+          .filter((seq) => seq < Number(after ?? Infinity))
+          .flatMap((seq) => read(eq(payees.seq, seq)))
+          .take(input.limit + 1)
+          .toArray();
   const { items, continueAfter } = fillPage(rows, input.limit, (payee) => showPayee(context, payee));
   return { items, next_cursor: continueAfter ? sealCursor(context, "payees", continueAfter.seq) : null };
 }
