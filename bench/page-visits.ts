@@ -162,9 +162,10 @@ async function addLargest(deployment: Deployment) {
   const { payment_id = "" } = (await deployment.carryOut("create_payment", newPayment())).result;
   await deployment.pay(payment_id);
   await deployment.meter(`skip/${HOUR_MS + MINUTE_MS}`);
+  const cleaner = await first("payee_id", `/payees?name=${CLEANER.name}`);
   // A payout can be cancelled while the float is short.
   await operator.send("PUT", "/rail/float", { amount_zar: "0" });
-  const payout = (await deployment.carryOut("create_payout", { ...newPayment(), payee_id: payees[0] })).intent_id;
+  const payout = (await deployment.carryOut("create_payout", { ...newPayment(), payee_id: cleaner })).intent_id;
   await deployment.meter(`skip/${MINUTE_MS}`);
 
   const billing = (): object => keyed({ invoices: newInvoices(LINES, today) });
@@ -176,6 +177,7 @@ async function addLargest(deployment: Deployment) {
     number,
     customer,
     today,
+    amount_zar,
     amount_zar,
   ]);
   return {
@@ -190,7 +192,7 @@ async function addLargest(deployment: Deployment) {
     invoice: matched[0].invoice_id,
     payment: encodeURIComponent(payment_id),
     payee: payees[0] ?? "",
-    cleaner: await first("payee_id", `/payees?name=${CLEANER.name}`),
+    cleaner,
     key: String((await deployment.call("whoami")).key_id),
     repeat: await send("repeat_id", "POST", `/intents/${scheduled}/repeat`, {
       every: "month",

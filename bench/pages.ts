@@ -49,13 +49,7 @@ export async function measurePages(bundle: Bundle, scratch: string, storage: str
 }
 
 /** The first two are files to save. The others exist only in production, or after a restore. */
-const NOT_VISITED = new Set([
-  "/audit/download",
-  "/month-end/:format",
-  "/operators/:id/remove",
-  "/passkeys/remove",
-  "/restore",
-]);
+const NOT_VISITED = /^\/(?:audit\/download|month-end\/:format|operators|invitations|passkeys|restore)/;
 
 async function unvisited(scratch: string, visits: Visit[]): Promise<string[]> {
   const router = await loadRoutes(scratch);
@@ -63,7 +57,7 @@ async function unvisited(scratch: string, visits: Visit[]): Promise<string[]> {
     visits.map(({ address }) => router.router.match("GET", address.split("?")[0] || "/")[0][0]?.[0][1].path),
   );
   return router.routes
-    .filter((route) => route.method === "GET" && !reached.has(route.path) && !NOT_VISITED.has(route.path))
+    .filter((route) => route.method === "GET" && !reached.has(route.path) && !NOT_VISITED.test(route.path))
     .map((route) => route.path);
 }
 

@@ -101,6 +101,8 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
   const { payee_id, batch_id, intent_id, mandate_id, contract, day } = known;
   const [{ reference }, rail] = [RETRIED_LINK, UNLISTED_RAIL];
   const statuses = (...names: string[]): object[] => names.map((status) => ({ status }));
+  await tally.tool("list_events", MOST.pass, "list_events", {});
+  await tally.tool("summarise_money", MOST.month, "summarise_money", { from: day, to: day });
   const lists: [tool: string, most: number, filters: object[]][] = [
     [
       "list_intents",
@@ -140,7 +142,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_intents", MOST.totalled, [{ outcome: "paid" }, { outcome: "returned" }, { search: "nobody" }]],
     ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
     ["list_movements", MOST.totalled, [{}, { type: "refund" }, { search: "nobody" }]],
-    ["list_events", MOST.pass, [{}]],
+
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
     ["list_payees", MOST.pass, [{ name: "nobody" }]],
     [
@@ -159,7 +161,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_transactions", MOST.search, [{ rail }, { rail, status: "cancelled" }, { rail, reference }]],
   ];
   for (const [tool, most, filters] of lists) {
-    const periods = ["list_payees", "list_invoices", "list_events"].includes(tool)
+    const periods = ["list_payees", "list_invoices"].includes(tool)
       ? [{}]
       : [{}, { from: day }, { to: day }, { from: day, to: day }];
     for (const filter of filters) {

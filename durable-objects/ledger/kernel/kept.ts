@@ -12,7 +12,8 @@ export type Keeper = Basics & Pick<Kernel, "db" | "keyring" | "isForPage">;
 /**
  * For what a page adds up from many rows. The Ledger sleeps between visits, so it is stored. Triggers delete a topic
  * with any write to the rows behind it: the migration `kept_figures` has them. All else that it depends on, such as the
- * day, must be in `key`. Only pages read these, so no decision rests on one.
+ * day, must be in `key`. Only pages read these, so no decision rests on one. A release that changes what a
+ * figure holds gives it a new key.
  */
 export function kept<Value>(context: Keeper, topic: string, key: string, addUp: () => Value): Value {
   const { db, keyring, isForPage } = context;

@@ -135,6 +135,14 @@ test("so is one whose second debit is seen last, until that comes back too", asy
   expect([await agent.get(id), await whys()]).toMatchObject([{ outcome: "returned" }, ["returned"]]);
 });
 
+test("one statement with two debits and two returns leaves it returned", async () => {
+  const { agent, file } = await withFiles();
+  const { id, codes } = await file("100");
+  const back = `UNPAID ${codes[0]}`;
+  await statement([13, "-100.00", codes[0]], [14, "100.00", back], [15, "100.00", back], [16, "-100.00", codes[0]]);
+  expect(await agent.get(id)).toMatchObject({ outcome: "returned" });
+});
+
 test("next week's rent does not take this week's, which came back, out of the inbox", async () => {
   const { agent, file } = await withFiles();
   const { id, codes } = await file("100");
