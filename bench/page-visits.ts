@@ -21,7 +21,7 @@ const LINES = MAX_BATCH_LINES;
 const MOST_ROWS = {
   /** It adds up a month, which here has 14,000 movements. */
   report: 35_000,
-  /** It checks each of 500 lines against the Ledger as it is now, and a new name or number against all the others. */
+  /** It checks each of 500 lines against the Ledger as it is now, and a new name against every payee. */
   review: 10_000,
   /** It looks for the other side of each transfer in two months of movements. */
   statement: 35_000,
@@ -71,7 +71,13 @@ export async function visitsIn(deployment: Deployment): Promise<Visit[]> {
       "/upload",
     ].map((rest) => `/invoices${rest}`),
     ["", "/record", "/void", `/undo/${line}`, "/erase"].map((rest) => `/invoices/${invoice}${rest}`),
-    ["/bank", "/bank/upload", `/bank/lines/${line}`, `/bank/lines/${line}?search=nobody`],
+    [
+      `/imports/${ids.invoices_draft}`,
+      "/bank",
+      "/bank/upload",
+      `/bank/lines/${line}`,
+      `/bank/lines/${line}?search=nobody`,
+    ],
     ["", "?search=nobody", "?status=granted", "/upload", "/results", "/collect"].map((rest) => `/debit-orders${rest}`),
     ["", "?search=nobody", "?outcome=failed"].map((rest) => `/debit-orders/collections${rest}`),
     ["", "/withdraw"].map((rest) => `/debit-orders/runs/${collection}${rest}`),
@@ -84,7 +90,7 @@ export async function visitsIn(deployment: Deployment): Promise<Visit[]> {
 
   return [
     ...visits(pages.flat()),
-    ...visits([`/imports/${ids.run_draft}`, `/imports/${ids.invoices_draft}`], MOST_ROWS.review),
+    ...visits([`/imports/${ids.run_draft}`], MOST_ROWS.review),
     ...visits([`/imports/${ids.statement_draft}`], MOST_ROWS.statement),
     ...visits([`/money?${month}`, `/month-end?month=${day.slice(0, 7)}`], MOST_ROWS.report),
     ...visits(["/audit/verify"], MOST_ROWS.verification),
@@ -92,7 +98,7 @@ export async function visitsIn(deployment: Deployment): Promise<Visit[]> {
 }
 
 /** Adds a run of 500 in each state, and as large a billing, collection and upload. Answers the ids that addresses need. */
-async function addLargest(deployment: Deployment) {
+async function addLargest(deployment: Deployment): Promise<Record<string, string>> {
   const { operator } = deployment;
   const today = sastDay(systemClock());
   const send = async (field: string, method: string, path: string, body?: object): Promise<string> =>
@@ -132,7 +138,7 @@ async function addLargest(deployment: Deployment) {
   let rands = 10;
   const run = (more: object = {}): object =>
     keyed({
-      lines: payees.map((payee_id, index) => ({ payee_id, amount_zar: rands++, reference: newPayment().reference })),
+      lines: payees.map((payee_id) => ({ payee_id, amount_zar: rands++, reference: newPayment().reference })),
       ...more,
     });
   const filed = await deployment.approved("create_payout_batch", run({ rail: "bank" }));

@@ -37,7 +37,6 @@ export async function measurePages(bundle: Bundle, scratch: string, storage: str
       const afresh = await open("sleep/afresh");
       const { rows, bytes } = await open("sleep");
       costs[name] = { rows, rows_afresh: afresh.rows, bytes };
-      console.error(name, rows, afresh.rows, bytes);
       if (rows > mostRows) faults.push(`${name} read ${rows} rows`);
       if (bytes > MOST.bytes) faults.push(`${name} is ${bytes} bytes`);
     }

@@ -1,4 +1,4 @@
-import { count, isNull } from "drizzle-orm";
+import { isNull } from "drizzle-orm";
 import type { ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { INBOX_SHOWN, MOST_COUNTED } from "../../../../core/contract/operator/intents.ts";
 import { MOST_PAYEES_AT_ONCE } from "../../../../core/contract/operator/payouts.ts";
@@ -12,7 +12,7 @@ import type { Caller } from "../../kernel/services.ts";
 import { isBooked } from "../../lifecycle/due.ts";
 import { showFate } from "../../lifecycle/outcome.ts";
 import { hasBooked, keptOfLines } from "../../lifecycle/progress.ts";
-import { type Intent, intents } from "../../lifecycle/schema.ts";
+import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent, requestsIn } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
