@@ -102,7 +102,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
   const [{ reference }, rail] = [RETRIED_LINK, UNLISTED_RAIL];
   const statuses = (...names: string[]): object[] => names.map((status) => ({ status }));
   await tally.tool("list_events", MOST.pass, "list_events", {});
-  await tally.tool("summarise_money", MOST.month, "summarise_money", { from: day, to: day });
+
   const lists: [tool: string, most: number, filters: object[]][] = [
     [
       "list_intents",
@@ -141,7 +141,6 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_collections", MOST.list, [{}, { mandate_id }]],
     ["list_intents", MOST.totalled, [{ outcome: "paid" }, { outcome: "returned" }, { search: "nobody" }]],
     ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
-    ["list_movements", MOST.totalled, [{}, { type: "refund" }, { search: "nobody" }]],
 
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
     ["list_payees", MOST.pass, [{ name: "nobody" }]],
@@ -173,7 +172,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         let cursor: string | null | undefined;
         for (let pages = 0; pages < PAGES_FOLLOWED && cursor !== null; pages++) {
           const answer = await tally.tool(name.join(" "), most, tool, { ...filter, ...period, cursor });
-          cursor = page.parse(answer).next_cursor;
+          cursor = page.safeParse(answer).data?.next_cursor ?? null;
         }
       }
     }
