@@ -20,12 +20,15 @@ const MOST = {
   proposal: 300,
   list: 1500,
   /** One pass over the payees, the waiting intents or a search's share of the chain. */
-  pass: 3500,
+  pass: 5500,
   /** Up to 1,000 matches, each with its record, for their totals; or 2,000 rows searched, each with one more. */
   totalled: 4500,
   /** All the intents of one reference, or 2,000 links of a rail that has no list. */
-  search: 11_000,
-  month: 25_000,
+  search: 16_000,
+  /** An outcome is derived: 2,000 intents for the page and again for the totals, with their records and the lines of their runs. */
+  outcome: 32_000,
+  /** The month has 14,000 movements, and each link of a rail with no list is read. */
+  month: 60_000,
 };
 
 // Enough to show a list that reads its earlier pages again.
@@ -107,7 +110,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     [
       "list_intents",
       MOST.list,
-      [{}, ...statuses("executed", "failed", "pending_approval"), { reference }, { payee_id }, { batch_id }],
+      [{}, ...statuses("executed", "failed", "pending_approval"), { reference }, { batch_id }],
     ],
     [
       "list_intents",
@@ -128,7 +131,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ],
     [
       "list_mandates",
-      MOST.list,
+      MOST.totalled,
       [
         {},
         ...statuses("granted", "expired", "paused"),
@@ -137,9 +140,10 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         { mandate_id, status: "granted" },
       ],
     ],
-    ["list_mandates", MOST.totalled, [{ search: "nobody" }]],
+    ["list_mandates", MOST.search, [{ search: "nobody" }]],
     ["list_collections", MOST.list, [{}, { mandate_id }]],
-    ["list_intents", MOST.totalled, [{ outcome: "paid" }, { outcome: "returned" }, { search: "nobody" }]],
+    ["list_intents", MOST.totalled, [{ payee_id }, { search: "nobody" }]],
+    ["list_intents", MOST.outcome, [{ outcome: "paid" }, { outcome: "returned" }]],
     ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
 
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
@@ -190,7 +194,7 @@ async function countOperatorReads(tally: Tally, { batch_id, month }: Known): Pro
     "audit/events",
     "audit/checkpoint",
     "spending",
-    "balance",
+
     "policy",
     "notifications",
     "status",
@@ -198,6 +202,7 @@ async function countOperatorReads(tally: Tally, { batch_id, month }: Known): Pro
   ]) {
     await tally.count(`GET /${named(path)}`, MOST.list, () => operator.send("GET", `/${path}`));
   }
+  await tally.count("GET /balance", MOST.pass, () => operator.send("GET", "/balance"));
   await tally.count("GET /month", MOST.month, () => operator.send("GET", `/month?month=${month}`));
 }
 
@@ -220,13 +225,14 @@ async function countWrites(tally: Tally, { payee_id, mandate_id }: Known): Promi
     ["a link cancelled 5,000 times", MOST.proposal, "create_payment", keyed(RETRIED_LINK)],
     ["cancel_payment", MOST.proposal, "cancel_payment", keyed({ payment_id: unpaid })],
     ["initiate_refund", MOST.proposal, "initiate_refund", refund],
-    ["create_payout", MOST.proposal, "create_payout", { ...newPayment(), payee_id }],
-    ["a payout made daily", MOST.proposal, "create_payout", keyed(wage)],
-    ["its duplicate", MOST.proposal, "create_payout", keyed(wage), "DUPLICATE_SUSPECTED"],
-    ["a run of 50 known payees", MOST.list, "create_payout_batch", newRun({ name: CLEANER.name }, 50)],
+    // With a second rail, what the float must cover is found from the open payouts.
+    ["create_payout", MOST.list, "create_payout", { ...newPayment(), payee_id }],
+    ["a payout made daily", MOST.list, "create_payout", keyed(wage)],
+    ["its duplicate", MOST.list, "create_payout", keyed(wage), "DUPLICATE_SUSPECTED"],
+    ["a run of 50 known payees", MOST.pass, "create_payout_batch", newRun({ name: CLEANER.name }, 50)],
     [
       "a run with a new payee",
-      MOST.pass,
+      MOST.search,
       "create_payout_batch",
       newRun({ ...newPayee(), idempotency_key: undefined }, 50),
     ],

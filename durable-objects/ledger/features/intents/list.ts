@@ -148,10 +148,12 @@ export function listIntents(context: Lifecycle, caller: Caller, input: Input): O
   if (search instanceof Refusal) return search;
   const queries = queriesFor(context, caller, input, search?.ways);
   const page = findIntents(context, caller, input, { wanted: input.limit + 1, after }, queries);
-  const isTooMany = (input.outcome ?? input.search) === undefined && hasTooManyToTotal(context, queries);
-  const all = isTooMany
-    ? undefined
-    : findIntents(context, caller, input, { wanted: mostTotalled(context) + 1 }, queries);
+  const findAll = (): typeof page | undefined =>
+    (input.outcome ?? input.search) === undefined && hasTooManyToTotal(context, queries)
+      ? undefined
+      : findIntents(context, caller, input, { wanted: mostTotalled(context) + 1 }, queries);
+  // A first page with room to spare has found all that a second search would.
+  const all = after === undefined && page.matches.length <= input.limit ? page : findAll();
   const { items, continueAfter = page.stoppedAt } = fillPage(page.matches, input.limit, (intent) =>
     outlineIntent(context, caller, intent),
   );
