@@ -24,7 +24,7 @@ const MOST = {
   /** Up to 1,000 matches, each with its record, for their totals; or 2,000 rows searched, each with one more. */
   totalled: 4500,
   /** All the intents of one reference, or 2,000 links of a rail that has no list. */
-  search: 16_000,
+  search: 11_000,
   /** An outcome is derived: 2,000 intents for the page and again for the totals, with their records and the lines of their runs. */
   outcome: 32_000,
   /** The month has 14,000 movements, and each link of a rail with no list is read. */
