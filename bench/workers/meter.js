@@ -115,7 +115,10 @@ async function skip(durationMs) {
 
 async function readMeter([command, value]) {
   if (command === "skip") await skip(Number(value));
-  if (command === "sleep") await env.LEDGER.getByName("sandbox").sleep(value === "afresh").catch(() => {});
+  if (command === "sleep")
+    await env.LEDGER.getByName("sandbox")
+      .sleep(value === "afresh")
+      .catch(() => {});
   if (command === "pay")
     await rail().pay(decodeURIComponent(value), { name: "A Payer", account_number: String(now()) });
   const alarmsAtMs = await Promise.all(objects().map((stub) => stub.alarmAtMs()));
