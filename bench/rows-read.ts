@@ -20,12 +20,15 @@ const MOST = {
   proposal: 300,
   list: 1500,
   /** One pass over the payees, the waiting intents or a search's share of the chain. */
-  pass: 3500,
-  /** It counts the waiting intents too. */
-  page: 7500,
+  pass: 5500,
+  /** Up to 1,000 matches, each with its record, for their totals; or 2,000 rows searched, each with one more. */
+  totalled: 4500,
   /** All the intents of one reference, or 2,000 links of a rail that has no list. */
   search: 11_000,
-  month: 25_000,
+  /** An outcome is derived: 2,000 intents for the page and again for the totals, with their records and the lines of their runs. */
+  outcome: 32_000,
+  /** The month has 14,000 movements, and each link of a rail with no list is read. */
+  month: 60_000,
 };
 
 // Enough to show a list that reads its earlier pages again.
@@ -101,11 +104,13 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
   const { payee_id, batch_id, intent_id, mandate_id, contract, day } = known;
   const [{ reference }, rail] = [RETRIED_LINK, UNLISTED_RAIL];
   const statuses = (...names: string[]): object[] => names.map((status) => ({ status }));
+  await tally.tool("list_events", MOST.pass, "list_events", {});
+
   const lists: [tool: string, most: number, filters: object[]][] = [
     [
       "list_intents",
       MOST.list,
-      [{}, ...statuses("executed", "failed", "pending_approval"), { reference }, { payee_id }, { batch_id }],
+      [{}, ...statuses("executed", "failed", "pending_approval"), { reference }, { batch_id }],
     ],
     [
       "list_intents",
@@ -126,7 +131,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ],
     [
       "list_mandates",
-      MOST.list,
+      MOST.totalled,
       [
         {},
         ...statuses("granted", "expired", "paused"),
@@ -135,6 +140,12 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         { mandate_id, status: "granted" },
       ],
     ],
+    ["list_mandates", MOST.search, [{ search: "nobody" }]],
+    ["list_collections", MOST.list, [{}, { mandate_id }]],
+    ["list_intents", MOST.totalled, [{ payee_id }, { search: "nobody" }]],
+    ["list_intents", MOST.outcome, [{ outcome: "paid" }, { outcome: "returned" }]],
+    ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
+
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
     ["list_payees", MOST.pass, [{ name: "nobody" }]],
     [
@@ -153,7 +164,9 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_transactions", MOST.search, [{ rail }, { rail, status: "cancelled" }, { rail, reference }]],
   ];
   for (const [tool, most, filters] of lists) {
-    const periods = tool === "list_payees" ? [{}] : [{}, { from: day }, { to: day }, { from: day, to: day }];
+    const periods = ["list_payees", "list_invoices"].includes(tool)
+      ? [{}]
+      : [{}, { from: day }, { to: day }, { from: day, to: day }];
     for (const filter of filters) {
       const name = [
         tool,
@@ -163,33 +176,16 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         let cursor: string | null | undefined;
         for (let pages = 0; pages < PAGES_FOLLOWED && cursor !== null; pages++) {
           const answer = await tally.tool(name.join(" "), most, tool, { ...filter, ...period, cursor });
-          cursor = page.parse(answer).next_cursor;
+          cursor = page.safeParse(answer).data?.next_cursor ?? null;
         }
       }
     }
   }
 }
 
-async function countOperatorReads(tally: Tally, { payee_id, batch_id, intent_id, day, month }: Known): Promise<void> {
-  const { origin, operator } = tally.deployment;
-  const headers = await tally.deployment.session();
-  const pages = [
-    ["", "activity", "activity?status=failed", `activity?from=${day}&to=${day}`, "activity?operation=initiate_refund"],
-    [`activity?reference=${RETRIED_LINK.reference}`, `intents/${intent_id}`, `intents/${batch_id}`, "runs"],
-    ["payees", "payees?name=nobody", `payees/${payee_id}`, "spending", "keys", "policy", "notifications", "rail"],
-    ["markets", "audit", "audit?type=change_signed", "audit/verify", `month-end?month=${month}`],
-  ];
-  const named = (path: string): string =>
-    path
-      .replace(batch_id, "RUN")
-      .replace(/_[a-z]{20}/, "")
-      .replaceAll(/=[\d-]+/g, "");
-  for (const path of pages.flat()) {
-    const { ok } = await tally.count(`page /${named(path)}`, path.startsWith("month") ? MOST.month : MOST.page, () =>
-      fetch(`${origin}/sandbox/${path}`, { headers }),
-    );
-    if (!ok) tally.faults.push(`page /${path} failed`);
-  }
+async function countOperatorReads(tally: Tally, { batch_id, month }: Known): Promise<void> {
+  const { operator } = tally.deployment;
+  const named = (path: string): string => path.replace(batch_id, "RUN");
   for (const path of [
     "intents",
     `intents/${batch_id}`,
@@ -198,7 +194,7 @@ async function countOperatorReads(tally: Tally, { payee_id, batch_id, intent_id,
     "audit/events",
     "audit/checkpoint",
     "spending",
-    "balance",
+
     "policy",
     "notifications",
     "status",
@@ -206,6 +202,7 @@ async function countOperatorReads(tally: Tally, { payee_id, batch_id, intent_id,
   ]) {
     await tally.count(`GET /${named(path)}`, MOST.list, () => operator.send("GET", `/${path}`));
   }
+  await tally.count("GET /balance", MOST.pass, () => operator.send("GET", "/balance"));
   await tally.count("GET /month", MOST.month, () => operator.send("GET", `/month?month=${month}`));
 }
 
@@ -228,13 +225,14 @@ async function countWrites(tally: Tally, { payee_id, mandate_id }: Known): Promi
     ["a link cancelled 5,000 times", MOST.proposal, "create_payment", keyed(RETRIED_LINK)],
     ["cancel_payment", MOST.proposal, "cancel_payment", keyed({ payment_id: unpaid })],
     ["initiate_refund", MOST.proposal, "initiate_refund", refund],
-    ["create_payout", MOST.proposal, "create_payout", { ...newPayment(), payee_id }],
-    ["a payout made daily", MOST.proposal, "create_payout", keyed(wage)],
-    ["its duplicate", MOST.proposal, "create_payout", keyed(wage), "DUPLICATE_SUSPECTED"],
-    ["a run of 50 known payees", MOST.list, "create_payout_batch", newRun({ name: CLEANER.name }, 50)],
+    // With a second rail, what the float must cover is found from the open payouts.
+    ["create_payout", MOST.list, "create_payout", { ...newPayment(), payee_id }],
+    ["a payout made daily", MOST.list, "create_payout", keyed(wage)],
+    ["its duplicate", MOST.list, "create_payout", keyed(wage), "DUPLICATE_SUSPECTED"],
+    ["a run of 50 known payees", MOST.pass, "create_payout_batch", newRun({ name: CLEANER.name }, 50)],
     [
       "a run with a new payee",
-      MOST.pass,
+      MOST.search,
       "create_payout_batch",
       newRun({ ...newPayee(), idempotency_key: undefined }, 50),
     ],

@@ -17,7 +17,7 @@ for (const environment of ENVIRONMENTS) {
     c.set("isMiss", Boolean(paymentId));
     return showPlainPage(
       c,
-      { environment, title: TITLE },
+      { environment, isForOutsiders: true, title: TITLE },
       <>
         <h1>{TITLE}</h1>
         <p>

@@ -16,6 +16,7 @@ import { attemptOf } from "../parts/attempts.ts";
 import { Choice, Form, SelectAll } from "../parts/form.tsx";
 import { goesByFile, IntentRows, outlineOf, requestPath, Sum } from "../parts/intent-rows.tsx";
 import { METHOD_LABELS } from "../parts/invoice-rows.tsx";
+import { atLeast } from "../parts/labels.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
 import { ApprovalButtons, canApprove, describeApprovers, Stranded, Warnings } from "../requests/index.ts";
 
@@ -45,6 +46,11 @@ function itemNounOf({ operation }: IntentResult): string | undefined {
 /** A list is approved on its own page, where its items are. */
 function isTickable(view: View, intent: IntentResult): boolean {
   return canApprove(view, intent) && itemNounOf(intent) === undefined && intent.outcome !== "stuck";
+}
+
+/** A warning is there to be read, so "Select all" leaves its request to be ticked by itself. */
+function hasWarning({ preview }: IntentResult): boolean {
+  return preview.warnings.length > 0;
 }
 
 const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({ view, intent, revealed }) => {
@@ -89,6 +95,7 @@ const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({
             type="checkbox"
             name="intent_ids"
             value={intent_id}
+            isTickedAlone={hasWarning(intent)}
             label={
               <>
                 Tick to approve <span class="unseen">{which}</span>
@@ -121,8 +128,12 @@ export const Approvals: FC<{ view: View; pending: IntentResult[]; revealed: Reve
     <>
       {pending.length > 0 && (
         <Form action={pathTo(view, APPROVE_PATH)}>
-          <h3>Waiting for approval ({view.overview.pending_count})</h3>
-          <SelectAll name="intent_ids" count={tickable.length} />
+          <h3>Waiting for approval ({atLeast(view.overview.pending_count)})</h3>
+          <SelectAll
+            name="intent_ids"
+            count={tickable.filter((intent) => !hasWarning(intent)).length}
+            which={tickable.some(hasWarning) ? "with no warning" : undefined}
+          />
           <ul class="bare money">
             {pending.map((intent) => (
               <Request view={view} intent={intent} revealed={revealed} />

@@ -87,14 +87,19 @@ async function answer(c: RequestContext, environment: Environment): Promise<Resp
         : ["This invoice cannot be shown just now", "Try again later."];
     return showPlainPage(
       c,
-      { environment, title, status: httpStatusOf(invoice) },
+      { environment, isForOutsiders: true, title, status: httpStatusOf(invoice) },
       <>
         <h1>{title}</h1>
         <p>{way}</p>
       </>,
     );
   }
-  const frame = { environment, title: `Invoice ${invoice.number}`, status: link && httpStatusOf(link) };
+  const frame = {
+    environment,
+    isForOutsiders: true,
+    title: `Invoice ${invoice.number}`,
+    status: link && httpStatusOf(link),
+  };
   return showPlainPage(c, frame, <InvoicePage invoice={invoice} path={c.req.path} hasFailed={link !== undefined} />);
 }
 

@@ -2,7 +2,8 @@
 
 document.addEventListener("change", ({ target: all }) => {
   if (all.dataset.selects === undefined) return;
-  for (const box of all.form.querySelectorAll(`input[name=${all.dataset.selects}]`)) box.checked = all.checked;
+  for (const box of all.form.querySelectorAll(`input[name=${all.dataset.selects}]:not([data-alone])`))
+    box.checked = all.checked;
 });
 
 document.addEventListener("click", async ({ target }) => {

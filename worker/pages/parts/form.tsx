@@ -156,16 +156,32 @@ interface ChoiceProps {
   /** It was not on the form that was sent, so its absence there does not untick it. */
   isNew?: boolean;
   required?: boolean;
+  /** "Select all" passes it over. */
+  isTickedAlone?: boolean;
 }
 
 /** One box. Put it in a `Group` if a refusal can be about it. */
-export const Choice: FC<ChoiceProps> = ({ type, name, value, label, hint, checked, isNew, required }) => {
+export const Choice: FC<ChoiceProps> = ({
+  type,
+  name,
+  value,
+  label,
+  hint,
+  checked,
+  isNew,
+  required,
+  isTickedAlone,
+}) => {
   const sent = useSentValues();
   const isAsSent = sent && !isNew && (type === "checkbox" || sent.has(name));
   usePage().hasInputs = true;
   return (
     <label class="choice">
-      <input {...{ type, name, value, required }} checked={isAsSent ? sent.has(name, value) : checked} />
+      <input
+        {...{ type, name, value, required }}
+        data-alone={isTickedAlone ? "" : undefined}
+        checked={isAsSent ? sent.has(name, value) : checked}
+      />
       <span>
         {label}
         {hint !== undefined && <small>{hint}</small>}
@@ -214,11 +230,11 @@ export const Carried: FC<{ values: URLSearchParams; prefix?: string }> = ({ valu
 );
 
 /** The page's script shows it, and ticks with it every box of that name in its form. */
-export const SelectAll: FC<{ name: string; count: number }> = ({ name, count }) => (
+export const SelectAll: FC<{ name: string; count: number; which?: string }> = ({ name, count, which }) => (
   <>
     {count > 1 && (
       <label class="choice needs-script">
-        <input type="checkbox" data-selects={name} /> Select all {count}
+        <input type="checkbox" data-selects={name} /> Select all {count} {which}
       </label>
     )}
   </>

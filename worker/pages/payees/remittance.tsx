@@ -58,14 +58,18 @@ async function answer(c: RequestContext, environment: Environment): Promise<Resp
   c.header("x-robots-tag", "noindex");
   const advice = await c.env.LEDGER.getByName(environment).viewRemittance(intent_id, token);
   if (advice.status === "ok")
-    return showPlainPage(c, { environment, title: "Remittance advice" }, <Advice advice={advice} />);
+    return showPlainPage(
+      c,
+      { environment, isForOutsiders: true, title: "Remittance advice" },
+      <Advice advice={advice} />,
+    );
   const [title, way] =
     advice.code === "NOT_FOUND"
       ? ["There is no such remittance advice", "Check that the whole link was copied, or ask whoever sent it."]
       : ["This remittance advice cannot be shown just now", "Try again later."];
   return showPlainPage(
     c,
-    { environment, title, status: httpStatusOf(advice) },
+    { environment, isForOutsiders: true, title, status: httpStatusOf(advice) },
     <>
       <h1>{title}</h1>
       <p>{way}</p>

@@ -12,7 +12,14 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showIntent } from "../../lifecycle/view.ts";
 import { forgetSettlement } from "../../records/sightings.ts";
-import { deleteMovement, findMovement, movementsDuring, type MovementRow, storeMovement } from "../books/index.ts";
+import {
+  byKeptDay,
+  deleteMovement,
+  findMovement,
+  type MovementRow,
+  movementsDuring,
+  storeMovement,
+} from "../books/index.ts";
 import { findLine } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
 import { queryAgain } from "./missing.ts";
@@ -77,8 +84,20 @@ export function queryLine(
   }
 }
 
-/** The lines near these days that name a payout and are counted as none, by its code, the oldest first. */
-export function straysNear(context: Lifecycle, first: string, last: string): Map<string | undefined, MovementRow[]> {
+/** Lines that name a payout and are counted as none, by its code, the oldest first. */
+export type Strays = Map<string | undefined, MovementRow[]>;
+
+/** For a line that has become one since the others were read. */
+export function addStray(strays: Strays, line: MovementRow): void {
+  const [code] = codesIn(line.reference);
+  const others = strays.get(code)?.filter(({ id }) => id !== line.id) ?? [];
+  strays.set(
+    code,
+    [...others, line].toSorted((a, b) => a.atMs - b.atMs),
+  );
+}
+
+export function straysNear(context: Lifecycle, first: string, last: string): Strays {
   const period = sastPeriod({ from: addDays(first, -MATCHED_WITHIN_DAYS), to: addDays(last, MATCHED_WITHIN_DAYS) });
   const rows = movementsDuring(context, period).filter(({ type }) => type === "bank_debit" || type === "bank_credit");
   return Map.groupBy(
@@ -91,12 +110,7 @@ export function straysNear(context: Lifecycle, first: string, last: string): Map
  * Statements come in any order, so a payout's return, or a debit for another sum, may be in the books before its debit is.
  * Being paid ends what the inbox said of them, so they are judged again.
  */
-export function showDebit(
-  context: Lifecycle,
-  debit: MovementRow,
-  payouts: Filed[],
-  strays: ReturnType<typeof straysNear>,
-): void {
+export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed[], strays: Strays): void {
   showPayouts(context, debit, payouts);
   for (const { record } of payouts) {
     const others = strays.get(record.id)?.filter(({ id }) => id !== debit.id) ?? [];
@@ -153,9 +167,11 @@ function couldBe({ type, amountCents, reference }: MovementRow, { record }: File
 export function possibleDebits(context: Lifecycle, file: FileRow): (payout: Filed) => MovementRow[] {
   const { day } = file;
   const period = sastPeriod({ from: addDays(day, -EARLY_BY_DAYS), to: addDays(day, MATCHED_WITHIN_DAYS) });
-  const debits = movementsDuring(context, period)
-    .filter(({ type }) => type === "bank_debit")
-    .toArray();
+  const debits = byKeptDay(context, period, "debits", (part) =>
+    movementsDuring(context, part)
+      .filter(({ type }) => type === "bank_debit")
+      .toArray(),
+  ).flat();
   const byAmount = Map.groupBy(debits, ({ amountCents }) => -amountCents);
   const byCode = Map.groupBy(debits, ({ reference }) => codesIn(reference)[0]);
   const ofAll = unpaidSets(linesIn(context, file)).flatMap((set) => byAmount.get(totalOf(set)) ?? []);
