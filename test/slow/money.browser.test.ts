@@ -175,6 +175,17 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     await expectToSee("Nothing is waiting");
   });
 
+  test("“Select all” passes over a request with a warning", async () => {
+    const plain = [await payout("PLAIN-1", "61"), await payout("PLAIN-2", "62")];
+    const payee_id = payeeUrl.split("/").at(-1);
+    const again = { payee_id, amount_zar: "61", reference: "PLAIN-1", not_duplicate_of: plain[0].intent_id };
+    const all = [...plain, await propose("create_payout", again)];
+    await page.goto(at());
+    await page.getByLabel("Select all 2 with no warning").check();
+    expect(await Promise.all(all.map(({ intent_id }) => tick(intent_id).isChecked()))).toEqual([true, true, false]);
+    for (const { intent_id } of all) await agent.call("cancel_intent", { intent_id });
+  });
+
   test("a paused payout is cancelled", async () => {
     const { intent_id, approval_url } = await payout("PAUSE", "77");
     await fault("pause_payout");

@@ -165,3 +165,15 @@ test("a change of bank details is not listed as a new payee", async () => {
     "New payee",
   ]);
 });
+
+test("a long list to pay by hand shows its first lines, and says that the saved list has them all", SLOW, async () => {
+  await setPolicy(ROOMY);
+  const { agent, karoo } = await withPayees();
+  await api("PUT", "/bank-account", { ...OWN_ACCOUNT, bank: "Nedbank" });
+  const lines = Array.from({ length: 60 }, (_, n) => ({ payee_id: karoo, amount_zar: 1 + n, reference: `R${n}` }));
+  const id = await approved(agent.run(lines, { rail: "bank" }));
+  const { text, html } = await (await sandboxOperator()).post(`/sandbox/intents/${id}/file`, {});
+  expect(text).toContain("Only the first 50 are shown here. Save the list, and pay from that: it has all 60.");
+  expect(html.match(/<dt>My reference/g)).toHaveLength(50);
+  expect(new Set(html.match(/RG[B-Z]{6}/g)).size).toBe(60);
+});

@@ -13,6 +13,8 @@ import { SECTION } from "./file.tsx";
 
 type Download = ActionOutput<"download_file">;
 
+const MOST_SHOWN = 50;
+
 const ByHand: FC<{ line: Download["lines"][number] }> = ({ line }) => (
   <section class="card">
     <h2>{line.name}</h2>
@@ -51,7 +53,12 @@ export function showReady(c: RequestContext, intentId: string, download: Downloa
           ? "Give each its “My reference”, by which Randgate knows it on your statement."
           : "Import it in your online banking, once. This layout has not been tried at a bank, so check each name, account and amount there before you authorise it."}
       </p>
-      {format === "list" && lines.map((line) => <ByHand line={line} />)}
+      {format === "list" && lines.length > MOST_SHOWN && (
+        <p class="notice warn">
+          Only the first {MOST_SHOWN} are shown here. Save the list, and pay from that: it has all {lines.length}.
+        </p>
+      )}
+      {format === "list" && lines.slice(0, MOST_SHOWN).map((line) => <ByHand line={line} />)}
       <MainAction>
         <a class="button" href={pathTo(view, requestPath(intentId))}>
           Done
