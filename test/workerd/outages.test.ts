@@ -129,6 +129,54 @@ test("after a doubt, an agent's own send leaves only once a read has succeeded",
   expect(await agent.execute(second)).toMatchObject({ state: "executed", replayed: false });
 });
 
+test("finding an older send does not end the doubt about a later one", async () => {
+  const agent = await newAgent();
+  const payee = await agent.payee();
+  const payout = (rands: string) => approved(agent.payout(payee, rands, `INV-${rands}`));
+  const [older, answered, later, next] = [await payout("1"), await payout("2"), await payout("3"), await payout("4")];
+  await setSwitches({ lookup_lag_seconds: 3600 });
+  await fault("lose_reply");
+  expect(await agent.execute(older)).toMatchObject({ state: "unknown" });
+  expect(await agent.execute(answered)).toMatchObject({ state: "executed" });
+  vi.setSystemTime(Date.now() + 1000);
+
+  const wire = tapWire(async (body, forward) => (body.includes("CreatePayout") ? BAD_GATEWAY : forward()));
+  expect(await agent.execute(later)).toMatchObject({ state: "unknown" });
+  await setSwitches({ lookup_lag_seconds: 0 });
+  await advance(MINUTE_MS);
+  expect(await agent.get(older)).toMatchObject({ state: "executed" });
+
+  wire.mockRestore();
+  tapWire(async () => BAD_GATEWAY);
+  expect(await agent.execute(next)).toMatchObject({ code: "RAIL_UNAVAILABLE" });
+});
+
+test("a slow answer from before an outage does not end it", async () => {
+  const agent = await newAgent();
+  const link = (rands: string) => approved(agent.link(rands, { reference: `INV-${rands}` }));
+  const [doubted, slow, answered] = [await link("1"), await link("2"), await link("3")];
+  const [later, next] = [await link("4"), await link("5")];
+  await fault("lose_request");
+  await agent.execute(doubted);
+
+  let [writes, isDown, isHeld] = [0, false, true];
+  tapWire(async (body, forward) => {
+    if (isDown) return BAD_GATEWAY;
+    const answer = await forward();
+    if (body.includes("mutation") && ++writes === 1) await until(() => !isHeld);
+    return answer;
+  });
+  const sending = agent.execute(slow);
+  await until(() => writes === 1);
+  expect(await agent.execute(answered)).toMatchObject({ state: "executed" });
+  vi.setSystemTime(Date.now() + 1000);
+  isDown = true;
+  expect(await agent.execute(later)).toMatchObject({ state: "unknown" });
+  isHeld = false;
+  expect(await sending).toMatchObject({ state: "executed" });
+  expect(await agent.execute(next)).toMatchObject({ code: "RAIL_UNAVAILABLE" });
+});
+
 describe("many unknown outcomes", () => {
   async function unknownRefunds() {
     const agent = await newAgent();

@@ -22,13 +22,28 @@ interface Breaker {
   isPausingAll: boolean;
 }
 
-export function doubtsAbout(context: Services, rail: string): number {
+/** How things stood when a write left. */
+interface Departure {
+  atMs: number;
+  doubts: number;
+}
+
+function doubtsAbout(context: Services, rail: string): number {
   return readCounter(context, `breaker:${rail}`, "doubts");
 }
 
 function store(context: Services, rail: string, doubts: number, retryAtMs: number): void {
   setCounter(context, `breaker:${rail}`, "doubts", doubts);
   setCounter(context, `breaker:${rail}`, "retry_at", retryAtMs);
+}
+
+export function departureTo(context: Services, rail: string): Departure {
+  return { atMs: context.clock(), doubts: doubtsAbout(context, rail) };
+}
+
+/** That such a send got through is old news: the outage may have begun since. */
+function leftBeforeDoubtedSend(context: Services, rail: string, sentAtMs: number): boolean {
+  return sentAtMs < readCounter(context, `breaker:${rail}`, "doubted_send_at");
 }
 
 export function breakerOf(context: Services, rail: string): Breaker {
@@ -38,7 +53,9 @@ export function breakerOf(context: Services, rail: string): Breaker {
 }
 
 /** A send got no clear answer. */
-export function noteDoubt(context: Services, rail: string): void {
+export function noteDoubt(context: Services, rail: string, sentAtMs: number): void {
+  if (!leftBeforeDoubtedSend(context, rail, sentAtMs))
+    setCounter(context, `breaker:${rail}`, "doubted_send_at", sentAtMs);
   const doubts = doubtsAbout(context, rail) + 1;
   const pauseMs = doubts < DOUBTS_BEFORE_PAUSE ? 0 : FIRST_PAUSE_MS * 2 ** (doubts - DOUBTS_BEFORE_PAUSE);
   store(context, rail, doubts, context.clock() + Math.min(pauseMs, LONGEST_PAUSE_MS));
@@ -54,15 +71,17 @@ export function noteUnavailable(context: Services, rail: string): number {
 }
 
 /** The rail has answered a write. If a doubt arose while that was on its way, the doubt is the later news. */
-export function noteClearAnswer(context: Services, rail: string, doubtsAtSend: number): void {
+export function noteClearAnswer(context: Services, rail: string, departure: Departure): void {
   const doubts = doubtsAbout(context, rail);
-  if (doubts > 0 && doubts <= doubtsAtSend) store(context, rail, 0, 0);
+  if (doubts > 0 && doubts <= departure.doubts && !leftBeforeDoubtedSend(context, rail, departure.atMs))
+    store(context, rail, 0, 0);
 }
 
 /** A lookup has shown what became of one send, which says nothing of the others. */
-export function withdrawDoubt(context: Services, rail: string): void {
+export function withdrawDoubt(context: Services, rail: string, sentAtMs: number): void {
   const doubts = doubtsAbout(context, rail);
-  if (doubts > 0) store(context, rail, doubts - 1, breakerOf(context, rail).retryAtMs);
+  if (doubts > 0 && !leftBeforeDoubtedSend(context, rail, sentAtMs))
+    store(context, rail, doubts - 1, breakerOf(context, rail).retryAtMs);
 }
 
 /** A person has reason to think that the rail is back. */

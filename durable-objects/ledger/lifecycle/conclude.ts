@@ -33,7 +33,7 @@ export function conclude(
 function end(context: Lifecycle, intent: Intent, actor: string, outcome: Outcome, byOperator: ByOperator): Intent {
   context.schedule.drop(recoveryOf(intent));
   const isRailsWord = actor === `rail:${intent.rail}`;
-  if (isRailsWord && intent.state === "unknown") withdrawDoubt(context, intent.rail);
+  if (isRailsWord && intent.state === "unknown") withdrawDoubt(context, intent.rail, intent.firstSentAtMs ?? 0);
   const mayHaveLeftSpares =
     intent.state === "unknown" && (intent.sendCount > 1 || outcome.outcome !== "executed" || !outcome.created);
   if (mayHaveLeftSpares && railKindOf(context, intent).tidy)

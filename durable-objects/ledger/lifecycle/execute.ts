@@ -6,7 +6,7 @@ import type { Rail } from "../../../providers/rails/contract/rail.ts";
 import { refuseIfFrozen } from "../kernel/policy.ts";
 import { type Caller, SYSTEM } from "../kernel/services.ts";
 import { withdrawApproval } from "./approval.ts";
-import { doubtsAbout, noteClearAnswer, noteDoubt } from "./circuit-breaker.ts";
+import { departureTo, noteClearAnswer, noteDoubt } from "./circuit-breaker.ts";
 import { conclude, isConclusive } from "./conclude.ts";
 import { dueAtMs } from "./days.ts";
 import { bookSend, isBooked, recoveryOf } from "./due.ts";
@@ -147,19 +147,19 @@ async function sendFirst(context: Lifecycle, rail: Rail, intent: Intent, facts: 
     const event = { type: "intent_unknown", actor: SYSTEM, detail: NOT_WITNESSED } as const;
     return context.transact(() => moveIntent(context, intent, { state: "unknown" }, event));
   }
-  const doubtsAtSend = doubtsAbout(context, rail.name);
+  const departure = departureTo(context, rail.name);
   const sent = await kind.send(context, rail, attempt, facts);
   const outcome = sent.outcome === "contested" ? weigh(sent.message, await kind.find(context, rail, attempt)) : sent;
   return context.transact(() => {
     if (outcome.outcome === "executed" || outcome.outcome === "failed" || outcome.outcome === "refused") {
-      noteClearAnswer(context, rail.name, doubtsAtSend);
+      noteClearAnswer(context, rail.name, departure);
       // The lookup that upheld the refusal may have lagged.
       if (sent.outcome === "contested" && outcome.outcome === "refused" && limitOf(intent.kind) === "money_out") {
         keepRechecking(context, intent);
       }
       return conclude(context, intent, `rail:${rail.name}`, outcome);
     }
-    if (sent.outcome !== "contested") noteDoubt(context, rail.name);
+    if (sent.outcome !== "contested") noteDoubt(context, rail.name, attempt.firstSentAtMs);
     context.schedule.add(recoveryOf(intent), context.clock() + RECOVER_AFTER_DOUBT_MS);
     const event = { type: "intent_unknown", actor: SYSTEM, detail: outcome.message } as const;
     return moveIntent(context, intent, { state: "unknown" }, event);

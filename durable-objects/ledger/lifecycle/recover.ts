@@ -4,7 +4,7 @@ import { IN_FLIGHT_STATES, isIn } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import type { Rail } from "../../../providers/rails/contract/rail.ts";
 import { SYSTEM } from "../kernel/services.ts";
-import { doubtsAbout, endPause, noteClearAnswer } from "./circuit-breaker.ts";
+import { departureTo, endPause, noteClearAnswer } from "./circuit-breaker.ts";
 import { conclude, isConclusive } from "./conclude.ts";
 import { RECOVERY, recoveryOf } from "./due.ts";
 import { isGroup, type Outcome, railKindOf } from "./kind.ts";
@@ -68,9 +68,9 @@ async function resend(context: Lifecycle, rail: Rail, intent: Intent): Promise<O
     return false;
   });
   if (!mayGo) return undefined;
-  const doubtsAtSend = doubtsAbout(context, rail.name);
+  const departure = departureTo(context, rail.name);
   const sent = await railKindOf(context, intent).send(context, rail, attemptOf(context, intent), read.facts);
-  if (isConclusive(sent)) context.transact(() => noteClearAnswer(context, rail.name, doubtsAtSend));
+  if (isConclusive(sent)) context.transact(() => noteClearAnswer(context, rail.name, departure));
   return sent;
 }
 
