@@ -1,4 +1,4 @@
-import { DAY_MS, sastDay } from "../values/calendar.ts";
+import { MINUTE_MS, sastDay } from "../values/calendar.ts";
 import { Refusal } from "../vocabulary/refusal.ts";
 import { addDays, byDate, daysBetween, later } from "../values/days.ts";
 import { dueSession } from "./freshness.ts";
@@ -21,6 +21,7 @@ import { findTrusted, jumpBetween } from "./unit-faults.ts";
 
 // Every source's prices pass the same checks. What fails is withheld or flagged, never repaired.
 
+const CLOCKS_DIFFER_BY_MS = 5 * MINUTE_MS;
 const REPEAT_WINDOW_DAYS = 45;
 // One dividend as a share of the price. A usual one that is a hundredfold out falls outside these.
 const MIN_YIELD = 0.001;
@@ -37,7 +38,7 @@ interface Screened {
 export function toQuote(chart: Chart, calendar: TradingCalendar, nowMs: number): Quote | Refusal {
   const { bars, withheld, latest } = screen(chart, calendar, nowMs);
   if (!latest) return whyNoPrice(chart, withheld);
-  if (latest.atMs > nowMs + DAY_MS) return new Refusal("SOURCE_UNAVAILABLE", "Its price is dated in the future.");
+  if (isAhead(latest, nowMs)) return new Refusal("SOURCE_UNAVAILABLE", "Its price is dated in the future.");
 
   const date = sastDay(latest.atMs);
   const previousDay = calendar.sessionBefore(date).day;
@@ -67,7 +68,7 @@ export function toHistory(chart: Chart, from: string, calendar: TradingCalendar,
   return {
     name: chart.name,
     unit: unitOf(chart.denomination),
-    atMs: (latest ?? closeOf(last, nowMs)).atMs,
+    atMs: (latest && !isAhead(latest, nowMs) ? latest : closeOf(last, nowMs)).atMs,
     isEndOfDay: !chart.latest,
     bars,
     gaps: findGaps(bars, withheld, { from: later(from, chart.listedOn ?? from), to }, calendar),
@@ -101,6 +102,10 @@ function screen(chart: Chart, calendar: TradingCalendar, nowMs: number): Screene
   const lastClose = last && last.date === [...priced.keys()].at(-1) ? closeOf(last, nowMs) : undefined;
   const latest = trusted.isLatestTrusted ? (chart.latest ?? lastClose) : undefined;
   return { bars, withheld, closedDays: [...closedDays], latest };
+}
+
+function isAhead({ atMs }: LatestPrice, nowMs: number): boolean {
+  return atMs > nowMs + CLOCKS_DIFFER_BY_MS;
 }
 
 function closeOf(bar: Bar, nowMs: number): LatestPrice {

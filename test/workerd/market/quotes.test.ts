@@ -166,6 +166,7 @@ test.each([
   ["another instrument", chart({ symbol: "PRX.JO" }), "SOURCE_UNAVAILABLE"],
   ["coarser bars", chart({ dataGranularity: "1mo" }), "SOURCE_UNAVAILABLE"],
   ["a time in the future", chart({ regularMarketTime: seconds("2026-11-14 11:00") }), "SOURCE_UNAVAILABLE"],
+  ["a time later today", chart({ regularMarketTime: seconds("2026-10-14 15:00") }), "SOURCE_UNAVAILABLE"],
   ["a dead symbol's placeholder", chart({ exchangeName: "YHD", currency: null }), "INSTRUMENT_NOT_FOUND"],
   ["a price of zero", () => Response.json(yahooChart("NPN.JO", closes([0]))), "NO_DATA"],
 ])("%s is not a price", async (_, reply, code) => {
