@@ -1,12 +1,29 @@
-export const FIXED_SEEDS = 40;
-/** Any change to the product reshuffles every seed, so the set goes on, up to here, while a rare event is missing. */
-export const MOST_SEEDS = 120;
+import { INTENT_KINDS } from "../../core/vocabulary/intent.ts";
 
-/** These are weeks of dates, repeats and files, and of debit orders. The others are a few busy days. */
-export const isPayingSeed = (seed: number) => seed % 5 === 0;
-export const isCollectingSeed = (seed: number) => seed % 10 === 3;
-/** These have rollbacks and run out of rows. */
-export const isRestoreSeed = (seed: number) => seed % 10 === 8;
+/** Seeds take these in turn, from seed 1. */
+const TURNS = [
+  "busy",
+  "busy",
+  "collecting",
+  "busy",
+  "paying",
+  "billing",
+  "paystack",
+  "busy",
+  "restores",
+  "busy",
+  "paying",
+  "busy",
+  "billing",
+  "market",
+] as const;
+export type StoryName = (typeof TURNS)[number];
+export const STORY_NAMES = [...new Set(TURNS)];
+export const storyOf = (seed: number) => TURNS.at((seed - 1) % TURNS.length) as StoryName;
+
+export const FIXED_SEEDS = 4 * TURNS.length;
+/** Any change to the product reshuffles every seed, so the set goes on, up to here, while a rare event is missing. */
+export const MOST_SEEDS = 3 * FIXED_SEEDS;
 
 const SENT_KINDS = [
   "create_payment",
@@ -71,7 +88,7 @@ const IN_COLLECTING_SEEDS = [
 export const MUST_HAPPEN = [
   ...IN_PAYING_SEEDS,
   ...IN_COLLECTING_SEEDS,
-  ...[...SENT_KINDS, "add_payee", "create_payout_batch"].map((kind) => `${kind} executed`),
+  ...INTENT_KINDS.map((kind) => `${kind} executed`),
   ...SENT_KINDS.map((kind) => `abort while sending ${kind}`),
   ...REFUSALS.map((code) => `refused ${code}`),
   ...["read", "write"].flatMap((call) =>

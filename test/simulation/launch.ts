@@ -13,13 +13,15 @@ export interface Outcome {
   trace: string[];
 }
 
+export type RunSeed = (seed: number, isTraced?: boolean) => Promise<Outcome>;
+
 const FOLDER = import.meta.dirname;
 const STAND_INS: Record<string, string> = {
   "cloudflare:workers": "platform/durable-object.ts",
   "node:crypto": "platform/seeded-crypto.ts",
 };
 
-/** The product's source goes in unchanged. Two of the platform's modules are swapped under it. */
+/** The product's source goes in unchanged. Two of the platform's modules, and the rail's clock, are swapped under it. */
 const swapPlatform: Plugin = {
   name: "swap-platform",
   setup(bundler) {
@@ -27,13 +29,15 @@ const swapPlatform: Plugin = {
       const standIn = importer.startsWith(FOLDER) ? undefined : STAND_INS[name];
       return standIn ? { path: path.join(FOLDER, standIn) } : { external: true };
     });
+    bundler.onResolve({ filter: /\/values\/calendar\.ts$/ }, ({ importer }) =>
+      importer.endsWith("sandbox-rail.ts") ? { path: path.join(FOLDER, "platform/clocks.ts") } : undefined,
+    );
+    bundler.onResolve({ filter: /^vitest$/ }, () => ({ path: path.join(FOLDER, "platform/no-vitest.ts") }));
   },
 };
 
 /** Starts workerd with the simulation in it, for as long as `use` takes. */
-export async function withSimulation(
-  use: (run: (seed: number, isTraced?: boolean) => Promise<Outcome>) => Promise<void>,
-) {
+export async function withSimulation(use: (run: RunSeed) => Promise<void>) {
   const { outputFiles } = await build({
     entryPoints: [path.join(FOLDER, "worker.ts")],
     bundle: true,
@@ -59,8 +63,9 @@ export async function withSimulation(
     await use(async (seed, isTraced = false) => {
       const body = JSON.stringify({ seed, isTraced });
       const response = await miniflare.dispatchFetch("http://localhost/", { method: "POST", body });
-      if (!response.ok) throw new Error(`Seed ${seed} stopped the simulation itself: ${await response.text()}`);
-      return (await response.json()) as Outcome;
+      if (response.ok) return (await response.json()) as Outcome;
+      const failure = `It stopped the simulation itself: ${await response.text()}`;
+      return { seed, steps: 1, counts: {}, fingerprint: "none", failure, trace: [] };
     });
   } finally {
     await miniflare.dispose();

@@ -9,16 +9,32 @@ import type { World } from "./world.ts";
 
 type Headers = Record<string, string>;
 
-interface Answer {
+interface Init {
+  method: string;
+  headers: Headers;
+  body?: string;
+  signal: AbortSignal;
+}
+
+export interface Answer {
   status: number;
   body: string;
 }
 
-interface Request {
+export interface Request {
   url: string;
+  method: string;
   headers: Headers;
   body: string;
   write?: Write;
+}
+
+/** A rail that is connected beside the sandbox's. */
+export interface OtherRail {
+  name: string;
+  origin: string;
+  readWrite(url: string, method: string, body: string): Write | undefined;
+  receive(request: Request): Answer;
 }
 
 const BAD_GATEWAY = { status: 502, body: "Bad Gateway" };
@@ -47,6 +63,7 @@ export class Network {
   payoutDelayMs = 0;
   /** An outage that begins when so many more lines of runs have left. */
   comingOutage?: { afterLines: number; plan: OutagePlan };
+  otherRail?: OtherRail;
   #tokensDownUntilMs = 0;
   #forgeries = 0;
 
@@ -59,13 +76,14 @@ export class Network {
     model.count(`outage of ${manner.of}, ${manner.hangs ? "hanging" : "with 502s"}`);
   }
 
-  fetch(url: string, { headers, body, signal }: { headers: Headers; body: string; signal: AbortSignal }) {
+  fetch(url: string, { method, headers, body = "", signal }: Init) {
     const { world } = this;
     const { timeline, model, random } = world;
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
     signal.addEventListener("abort", () => reject(new Error("Timed out")));
-    const write = readWrite(headers, body);
-    const request = { url, headers, body, write };
+    const other = this.otherRail && url.startsWith(this.otherRail.origin) ? this.otherRail : undefined;
+    const write = other ? other.readWrite(url, method, body) : readWrite(headers, body);
+    const request = { url, method, headers, body, write };
     if (write) world.afterStep(() => this.#seeLeave(write));
     // The few moments between a commit and its outcome matter most, and chance alone seldom hits them.
     if (write && world.suffers(0.1)) timeline.after(random.between(0, 500), "abort", () => world.abort());
@@ -90,7 +108,7 @@ export class Network {
     const arrive = async () => {
       if (write && (signal.aborted || world.aborts > abortsBefore))
         model.count("write landed after its sender gave up");
-      return this.#askRail(request);
+      return other?.receive(request) ?? this.#askRail(request);
     };
     const arriveAndAnswer = async () => {
       const answer = await arrive();
@@ -183,7 +201,10 @@ export class Network {
       model.count("webhook repeated");
       this.#deliver(headers, body);
     }
-    if (world.suffers(0.05)) this.#deliver({ ...headers, "svix-id": `msg_forged${this.#forgeries++}` }, body, true);
+    if (!world.suffers(0.05)) return;
+    // Only Stitch's signature covers the id.
+    const forged = this.otherRail ? Uint8Array.of(32, ...body) : body;
+    this.#deliver({ ...headers, "svix-id": `msg_forged${this.#forgeries++}` }, forged, true);
   }
 
   #deliver(headers: Headers, body: Uint8Array, isForged = false) {
@@ -191,7 +212,8 @@ export class Network {
     const isLate = this.world.suffers(0.2);
     if (isLate) model.count("webhook delayed");
     timeline.after(isLate ? random.between(SECOND, 6 * MINUTE) : this.#latencyMs(), "webhook arrives", async () => {
-      const outcome = await ledger.call((object) => object.receiveWebhook("stitch", headers, body));
+      const name = this.otherRail?.name ?? "stitch";
+      const outcome = await ledger.call((object) => object.receiveWebhook(name, headers, body));
       if (!isForged || outcome === "try_later") return;
       insist("approved", outcome === "bad_signature", "a forged webhook was accepted");
       model.count("forged webhook refused");

@@ -1,7 +1,10 @@
 import { createHash } from "node:crypto";
 import { problemInExport } from "../workerd/support/verification.ts";
+import { billForWeeks, BILLING_STORY } from "./billing/story.ts";
+import { askForPrices, MARKET_STORY } from "./market/story.ts";
+import { PAYSTACK_STORY, tradeOnPaystack } from "./paystack/story.ts";
 import { COLLECTING_STORY, collectForWeeks } from "./collecting/story.ts";
-import { isCollectingSeed, isPayingSeed, isRestoreSeed } from "./coverage.ts";
+import { type StoryName, storyOf } from "./coverage.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
 import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
@@ -14,16 +17,26 @@ import { Business } from "./workload/business.ts";
 import { drill } from "./workload/drill.ts";
 import { OPERATOR_MOVES, settle, somePolicies } from "./workload/operators.ts";
 import { chooseRailBehaviour, OUTSIDE_MOVES, sellInShop, stopRailFaults } from "./workload/outside.ts";
-import { World } from "./world.ts";
+import { type Setting, World } from "./world.ts";
 
 const MOVES_PER_RUN = 300;
 // A line can wait two days for its payee, lose its approval then, and lapse three days later.
 const TIME_TO_SETTLE_MS = 6 * DAY;
 
+const STORIES: Record<StoryName, { setting?: Setting; parts: ((business: Business) => Promise<void>)[] }> = {
+  busy: { parts: [open, trade, windDown] },
+  paying: { setting: PAYING_STORY, parts: [payForWeeks] },
+  collecting: { setting: COLLECTING_STORY, parts: [collectForWeeks] },
+  billing: { setting: BILLING_STORY, parts: [billForWeeks] },
+  paystack: { setting: PAYSTACK_STORY, parts: [tradeOnPaystack] },
+  restores: { setting: RESTORE_STORY, parts: [payThroughRestores] },
+  market: { setting: MARKET_STORY, parts: [askForPrices] },
+};
+
 export async function runSeed(seed: number, storage: DurableObjectStorage, isTraced: boolean) {
   const trace: string[] = [];
-  const { story, parts } = plotOf(seed);
-  const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()), story);
+  const { setting, parts } = STORIES[storyOf(seed)];
+  const world = new World(seed, storage, (describe) => isTraced && trace.push(describe()), setting);
   const business = new Business(world);
   let failure: string | undefined;
   try {
@@ -38,14 +51,6 @@ export async function runSeed(seed: number, storage: DurableObjectStorage, isTra
     .digest("hex")
     .slice(0, 16);
   return { seed, steps, counts, fingerprint, failure, trace };
-}
-
-function plotOf(seed: number) {
-  if (isPayingSeed(seed)) return { story: PAYING_STORY, parts: [payForWeeks] };
-  if (isRestoreSeed(seed)) return { story: RESTORE_STORY, parts: [payThroughRestores] };
-  return isCollectingSeed(seed)
-    ? { story: COLLECTING_STORY, parts: [collectForWeeks] }
-    : { parts: [open, trade, windDown] };
 }
 
 async function open(business: Business) {

@@ -6,7 +6,7 @@ export class Simulation extends DurableObject {
   override async fetch(request: Request) {
     const { seed, isTraced } = await request.json<{ seed: number; isTraced: boolean }>();
     await this.ctx.storage.deleteAll();
-    return Response.json(await runSeed(seed, this.ctx.storage, isTraced));
+    return new Response(JSON.stringify(await runSeed(seed, this.ctx.storage, isTraced)));
   }
 }
 

@@ -4,6 +4,7 @@ import { SandboxRail } from "../../durable-objects/sandbox-rail/sandbox-rail.ts"
 import { insist } from "./model/facts.ts";
 import { Model } from "./model/model.ts";
 import { Network } from "./network.ts";
+import { Clocks } from "./platform/clocks.ts";
 import { replaceGlobals } from "./platform/globals.ts";
 import { Host, withPrefixedNames } from "./platform/host.ts";
 import { type Occurrence, Timeline } from "./platform/timeline.ts";
@@ -19,10 +20,17 @@ const MONTH_ENDS = ["2031-03-31", "2031-06-30", "2031-12-31", "2032-02-29"].map(
 // Far more promise continuations than the Ledger chains between two uses of its storage.
 const QUIET_TICKS = 120;
 
+export interface Setting {
+  Model: typeof Model;
+  /** It begins up to two days before one of these. */
+  startsBy: number[];
+}
+
 /** One seed's Ledger, rail, network and clock, and the loop that takes them a step at a time. */
 export class World {
   readonly random: Random;
   readonly timeline: Timeline;
+  readonly clocks: Clocks;
   readonly model: Model;
   readonly network = new Network(this);
   readonly receiver = new Receiver(this);
@@ -30,6 +38,10 @@ export class World {
   readonly ledger: Host<Ledger>;
   readonly rail: Host<SandboxRail>;
   readonly railSettings;
+  /** Read whenever the Ledger opens. */
+  readonly ledgerSettings: any;
+  /** By origin: whoever else answers a `fetch`. */
+  readonly hosts = new Map<string, (url: string, init: any) => Promise<unknown>>();
   readonly setupSecret: string;
   /** How rough this seed is. */
   readonly weather;
@@ -43,12 +55,13 @@ export class World {
   #outOfRowsUntilMs = 0;
   #checks: (() => void)[] = [];
   #failure?: Error;
+  readonly fail = (error: Error) => void (this.#failure ??= error);
 
   constructor(
     seed: number,
     readonly storage: DurableObjectStorage,
     readonly trace: (describe: () => string) => void,
-    story = { Model, startsBy: MONTH_ENDS },
+    story: Setting = { Model, startsBy: MONTH_ENDS },
   ) {
     const random = (this.random = new Random(seed));
     const timeline = (this.timeline = new Timeline(random.pick(story.startsBy) - random.between(HOUR, 2 * DAY)));
@@ -63,9 +76,14 @@ export class World {
       /** The rail refuses a repeated nonce in words that do not name it. */
       hidesRepeats: random.chance(0.5),
     };
+    const clocks = (this.clocks = new Clocks(timeline));
+    // Ten minutes is more than a webhook's signature allows.
+    clocks.railAheadMs = random.pick([0, 0, 3 * SECOND, 90 * SECOND, 10 * MINUTE]) * random.pick([1, -1]);
+    if (clocks.railAheadMs !== 0) this.model.count(`rail's clock ${clocks.railAheadMs > 0 ? "ahead" : "behind"}`);
     replaceGlobals({
       random,
       timeline,
+      clocks,
       fetch: (url, init) => this.#fetch(url, init),
       log: (line) => this.#readLog(line),
     });
@@ -78,7 +96,7 @@ export class World {
     const environment = this.model.isProduction ? "production" : "sandbox";
     const stitch = `${environment.toUpperCase()}_STITCH`;
     const { apiUrl, tokenUrl } = sandboxAccount(this.railSettings);
-    const ledgerSettings: any = {
+    this.ledgerSettings = {
       RANDGATE_SECRET,
       // Running out is a fault here, and not something that the workload does.
       DAILY_ROW_WRITES: "1000000000",
@@ -100,12 +118,13 @@ export class World {
       LEDGER: { getByName: () => ({ receiveWebhook }) },
     };
 
-    const shared = { storage, timeline, onThrow: (error: Error) => (this.#failure ??= error) };
+    const shared = { storage, timeline, onThrow: this.fail };
     this.ledger = new Host({
       ...shared,
       label: "ledger",
       name: environment,
-      construct: (state) => new Ledger(state, ledgerSettings),
+      construct: (state) => new Ledger(state, this.ledgerSettings),
+      clockAheadMs: () => clocks.ledgerAheadMs,
       beforeWrite: () => this.refuseIfOutOfRows(),
       alarmLatenessMs: (dueAtMs) => this.#alarmLatenessMs(dueAtMs),
     });
@@ -115,6 +134,7 @@ export class World {
       rename: withPrefixedNames,
       name: "sandbox",
       construct: (state) => new SandboxRail(state, railBindings),
+      clockAheadMs: () => clocks.railAheadMs,
       alarmLatenessMs: () => 0,
     });
   }
@@ -129,6 +149,15 @@ export class World {
     this.model.count("rows ran out");
   }
 
+  /** As when the object moves to another machine. It is never ahead of the true time. */
+  stepClock() {
+    const aheadMs = -this.random.between(0, this.random.pick([2 * SECOND, 5 * MINUTE]));
+    if (aheadMs < this.clocks.ledgerAheadMs) this.model.count("clock stepped back");
+    this.clocks.ledgerAheadMs = aheadMs;
+    const { alarmAtMs } = this.ledger;
+    this.ledger.alarmAtMs = alarmAtMs;
+  }
+
   refuseIfOutOfRows() {
     if (this.isOutOfRows) throw new Error("Exceeded allowed rows written in Durable Objects free tier.");
   }
@@ -140,7 +169,8 @@ export class World {
   #fetch(url: string, init: any) {
     // An aborted object sends nothing.
     if (this.isAborting) return new Promise(() => {});
-    return url === RECEIVER_URL ? this.receiver.fetch(init) : this.network.fetch(url, init);
+    if (url === RECEIVER_URL) return this.receiver.fetch(init);
+    return this.hosts.get(url.split("/", 3).join("/"))?.(url, init) ?? this.network.fetch(url, init);
   }
 
   #alarmLatenessMs(dueAtMs: number) {
@@ -185,7 +215,7 @@ export class World {
     if (this.hasFaults) this.model.count("steps with faults on");
     this.trace(() => `${this.steps} ${new Date(atMs).toISOString()} ${label}`);
     const statementsBefore = this.ledger.statements;
-    (async () => happen())().catch((error) => (this.#failure ??= error));
+    (async () => happen())().catch(this.fail);
 
     if (!this.isAborting && this.suffers(this.weather.aborts)) {
       // Each tick lets every running call pass one more await.

@@ -88,7 +88,11 @@ export class CollectingModel extends Model {
   }
 
   #propose({ intent_id: id, operation: kind, batch_id, preview, idempotency_key, state }: Json) {
-    const input = this.asked.get(idempotency_key) ?? {};
+    const isUploaded = batch_id && kind !== "collect";
+    const asked = this.asked.get(isUploaded ? `member ${preview.reference}` : idempotency_key) ?? {};
+    const { instalment_zar, maximum_zar } = asked;
+    const input = isUploaded && kind === "amend_mandate" ? { instalment_zar, maximum_zar } : asked;
+    insist("approved", !isUploaded || input.instalment_zar, `${preview.reference} is in no list of members`);
     if (input.retry_of) this.#retried.set(id, input.retry_of);
     const cents = toCents(input.instalment_zar ?? preview.amount_zar);
     const common = { id, kind, state, cents, ask: { input } as Ask, lines: [], records: [], announcedSends: 0 };

@@ -99,6 +99,42 @@ function amend(desk: Desk) {
   return desk.carryOut("amend_mandate", { mandate_id: id, ...(desk.random.chance(0.5) ? priced(desk) : day) });
 }
 
+/** The whole list, with a new member or with some new prices. */
+async function uploadMembers(desk: Desk) {
+  const { random, model, office } = desk;
+  const members: Json[] = [...model.members.values()].filter(({ terms }) => terms.isListed).map(({ terms }) => terms);
+  const isNew = members.length < 2 || (members.length < 4 && random.chance(0.3));
+  const joining = { reference: `CLUB-${model.chain.length}`, frequency: "monthly", collection_day: 5, isListed: true };
+  const rows = (isNew ? [...members, joining] : members).map((terms) =>
+    terms === joining || (!isNew && random.chance(0.7)) ? { ...terms, ...priced(desk) } : terms,
+  );
+  const cells = rows.map(({ reference, instalment_zar, maximum_zar, collection_day }) => {
+    model.asked.set(`member ${reference}`, { ...rows.find((row) => row.reference === reference) });
+    const { name, id_number, account_number } = CUSTOMER;
+    return [
+      name,
+      reference,
+      id_number,
+      "Capitec",
+      account_number,
+      reference,
+      instalment_zar,
+      maximum_zar,
+      collection_day,
+    ];
+  });
+  const content = ["Name,Label,ID number,Bank,Account number,Contract number,Instalment,Maximum,Day", ...cells].join(
+    "\n",
+  );
+  const { import_id, ready, rows: taken, left_out } = await office.must("start_import", { kind: "mandates", content });
+  insist("read", taken.length + left_out.length === rows.length, "a member is neither asked nor shown as left out");
+  if (!ready) return void (await office.operate("discard_import", { import_id }));
+  const { status, intent_id } = await office.operate("confirm_import", { import_id });
+  if (status !== "ok") return;
+  const approval = await office.operate("approve_intents", { intent_ids: [intent_id], execute: true });
+  if (approval.status !== "ok") await office.operate("reject_intent", { intent_id });
+}
+
 function withSome<Item>(pick: (desk: Desk) => Item | undefined, move: (desk: Desk, item: Item) => Promise<unknown>) {
   return async (desk: Desk) => {
     const item = pick(desk);
@@ -123,6 +159,7 @@ const MOVES: [number, (desk: Desk) => Promise<unknown>][] = [
     ),
   ],
   [2, amend],
+  [2.5, uploadMembers],
   [
     3,
     (desk) =>

@@ -208,7 +208,7 @@ function conclude(facts: Facts, intent: Intent, entry: Json, atMs: number) {
   intent.isOnWord = entry.actor.startsWith("operator:");
   // A link that nobody was given can come to nothing.
   intent.isWrittenOff = intent.isOnWord && !isExecuted && !makesLink(intent);
-  facts.count(`${intent.kind} ${entry.state}`);
+  if (!isExecuted) facts.count(`${intent.kind} ${entry.state}`);
   if (intent.isOnWord) {
     const isThis = (action: string, { intent_id, intent_ids = [intent_id], outcome }: Json) =>
       action.startsWith("settle_intent") && intent_ids.includes(intent.id) && outcome === entry.state;

@@ -183,6 +183,8 @@ const PROMISES = {
   shown: "What is shown is what the money did",
   provable: "Everything is provable",
   private: "Nothing leaks",
+  real: "No invented data",
+  read: "Nothing is guessed",
   settles: "Everything settles, or awaits an operator",
   prompt: "A slow or failing service holds up only its own work",
   sound: "Nothing throws",

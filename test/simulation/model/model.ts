@@ -56,6 +56,7 @@ export class Model extends Facts {
     insist("provable", follows && hash === computed, `entry ${entry.seq} breaks the chain`);
     this.chain.push(entry);
     this.count(entry.type === "refusal" ? `refused ${entry.code}` : entry.type);
+    if (entry.type === "intent_executed") this.count(`${entry.operation} executed`);
     this.judgeEntry(entry, Date.parse(entry.at));
   }
 

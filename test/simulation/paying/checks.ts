@@ -13,10 +13,14 @@ const STATEMENT_DUE_AFTER_DAYS = 7;
 export const isUnshown = (model: PayingModel, payout: Payout) =>
   ![...model.seen].some(({ codes, cents }) => cents < 0 && codes.includes(payout.resultId ?? ""));
 
+/** Gives its rows, each with the code of its payout. */
 export function checkDownload(model: PayingModel, answer: Json, nowMs: number) {
   const entry = model.chain.findLast(({ type }) => type === "file_downloaded");
   const file = model.files.get(entry.file_id) as PaymentFile;
   const { day = dayOf(nowMs), rows } = readFile(answer);
+  for (const row of rows)
+    row.code ||= file.lines.find(({ ask }) => ask.input.reference === row.reference)?.resultId ?? "";
+  model.count(`file written as ${answer.format}`);
   const digest = createHash("sha256").update(answer.file).digest("hex");
   insist("provable", entry.file_digest === digest, "the chain does not hold the file's digest");
   insist("once", Boolean(answer.warning) === file.downloads > 1, `download ${file.downloads} has the wrong warning`);
@@ -34,6 +38,7 @@ export function checkDownload(model: PayingModel, answer: Json, nowMs: number) {
   }
   if (answer.warning) model.count("second download warned");
   if (day > dayOf(nowMs)) model.count("file dated ahead");
+  return { day, rows };
 }
 
 function isTotalOf({ day, cents }: Posting, file: PaymentFile) {
@@ -122,7 +127,8 @@ export function checkNoneOverdue(model: PayingModel, nowMs: number) {
   for (const payout of model.payouts) {
     const { state, rail, isPromised, payDay, approvedAtMs = 0 } = payout;
     if (state !== "approved" || rail === "bank" || !isPromised || !payDay) continue;
-    const dueAtMs = Math.max(timeOn(payDay, LEAVES_AT_HOUR), approvedAtMs);
+    if (model.payees.get(payout.subjectId ?? "")?.status === "replaced") continue;
+    const dueAtMs = Math.max(timeOn(payDay, LEAVES_AT_HOUR), approvedAtMs, model.payableFromMs(payout));
     insist("timely", !model.hasHadTime(dueAtMs, nowMs), "its day came, and it was neither sent nor held", payout);
   }
 }

@@ -64,6 +64,8 @@ export class PayingModel extends Model {
   /** The last that a person asked for. */
   askedRepeat?: Json;
   awakeSinceMs = 0;
+  accountsUsed = 0;
+  readonly payeeApprovedAtMs = new Map<string, number>();
   #proposedLines: Json[] = [];
   #filedLines: Payout[] = [];
 
@@ -73,6 +75,10 @@ export class PayingModel extends Model {
 
   get wholes() {
     return [...this.intents.values()].filter(({ run }) => !run);
+  }
+
+  payableFromMs({ subjectId = "" }: Payout) {
+    return (this.payeeApprovedAtMs.get(subjectId) ?? 0) + this.policy.cooling_off_hours * HOUR;
   }
 
   override checkAfterEntries() {
@@ -201,7 +207,10 @@ export class PayingModel extends Model {
     const day = (payout.sentDay = Math.max(dayOf(atMs), payDay));
     insist("timely", rail === "bank" || atMs >= timeOn(payDay, LEAVES_AT_HOUR), "it left before its day", payout);
     insist("approved", !frozen, "it was sent in a freeze", payout);
-    insist("approved", this.payees.get(subjectId)?.status === "active", "its payee is disabled", payout);
+    insist("approved", this.payees.get(subjectId)?.status === "active", "its payee is disabled or replaced", payout);
+    insist("approved", atMs >= this.payableFromMs(payout), "its payee is still cooling off", payout);
+    if ((payout.approvedAtMs ?? Infinity) < this.payableFromMs(payout))
+      this.count(`payout by ${rail} waited out a cooling-off`);
     if (payDay) this.count(`dated payout sent by ${rail} ${day > payDay ? "after" : "for"} its day`);
 
     // A withdrawal frees its amount on a person's word, which may be false.

@@ -1,6 +1,7 @@
-import { isWaiting, type Json, toCents, toRands } from "../model/facts.ts";
+import { ACCOUNTS } from "../cast.ts";
+import { isWaiting, type Json, type Payee, toCents, toRands } from "../model/facts.ts";
 import { DAY, HOUR } from "../time.ts";
-import { readFile } from "./bank.ts";
+import { someOutage } from "../workload/choices.ts";
 import { bankDayBy, dateOf, timeOn } from "./calendar.ts";
 import { checkDownload, checkNoneMissing, checkNoneOverdue, checkRepeats, checkSpending, isUnshown } from "./checks.ts";
 import { daysOf, type Payout, payoutsIn, PROPOSED_DAYS_AHEAD } from "./model.ts";
@@ -20,7 +21,8 @@ function someDate({ random, today }: Office) {
 }
 
 function someLine({ random, model }: Office, index = 0) {
-  const [payee_id, amount_zar] = [random.pick([...model.payees.keys()]), toRands(random.between(5000, 99_000))];
+  const payees = [...model.payees.values()].filter(({ status }) => status !== "replaced" || random.chance(0.1));
+  const [payee_id, amount_zar] = [random.pick(payees).id, toRands(random.between(5000, 99_000))];
   return { payee_id, amount_zar, reference: `INV-${model.asks.size}X${index}` };
 }
 
@@ -49,8 +51,7 @@ async function download(office: Office, whole: Payout | undefined, file_id?: str
   if (!whole) return;
   const answer = await office.operate("download_file", { intent_id: whole.id, file_id });
   if (answer.status !== "ok") return office.model.count(`file refused ${answer.code}`);
-  checkDownload(office.model, answer, office.nowMs);
-  const { rows, day = office.today } = readFile(answer);
+  const { rows, day } = checkDownload(office.model, answer, office.nowMs);
   office.bank.take(rows, day);
 }
 
@@ -100,6 +101,42 @@ async function matchByHand(office: Office) {
   if (!debit) return;
   await office.must("match_payout", { line_id: debit.line_id, intent_id: payout.id });
   model.count("one debit matched by hand");
+}
+
+export async function addPayee(office: Office, name: string, replaces?: string) {
+  const { model } = office;
+  const account = ACCOUNTS[model.accountsUsed++];
+  if (!account) return;
+  const input = {
+    idempotency_key: `payee-${model.accountsUsed}`,
+    name,
+    bank: "FNB",
+    account_number: account,
+    replaces,
+  };
+  const { intent_id, status } = await office.call("add_payee", input);
+  if (status !== "ok") return;
+  const approvedAtMs = office.nowMs;
+  await office.operate("approve_intents", { intent_ids: [intent_id], execute: false });
+  const id = (await office.call("execute_intent", { intent_id })).result?.payee_id;
+  if (!id) return void (await office.operate("reject_intent", { intent_id }));
+  model.payees.set(id, { id, name, account, status: "active" } as Payee);
+  model.payeeApprovedAtMs.set(id, approvedAtMs);
+  if (replaces) Object.assign(model.payees.get(replaces) ?? {}, { status: "replaced" });
+  return id as string;
+}
+
+/** A supplier's new account is asked to be paid at once. */
+async function changeBankDetails(office: Office) {
+  const { random, model } = office;
+  const old = random.pick([...model.payees.values()].filter(({ status }) => status === "active"));
+  const payee_id = old && (await addPayee(office, old.name, old.id));
+  if (!payee_id) return;
+  model.count("bank details changed");
+  if (model.payouts.some((each) => isWaiting(each) && each.subjectId === old.id))
+    model.count("bank details changed under a waiting payout");
+  const lines = [{ ...someLine(office), payee_id }, someLine(office, 1)];
+  await propose(office, "create_payout_batch", { lines, rail: someRail(office), pay_on: someDate(office) });
 }
 
 async function stop(office: Office) {
@@ -229,6 +266,8 @@ export const MOVES: [weight: number, move: (office: Office) => unknown][] = [
       await world.runUntil(model.awakeSinceMs + random.between(0, HOUR));
     },
   ],
+  [1.2, changeBankDetails],
+  [1, ({ world, business }) => world.network.goDown(someOutage(business, [2, 20, 120]))],
   [3, proposeLookalike],
   [3, matchByHand],
   [2, ({ world }) => (world.abortsAfter = '"actor":"repeat"')],

@@ -28,13 +28,11 @@ export class Office {
   }
 
   operate(action: string, input: Json = {}) {
-    return this.#persist(`operator call: ${action}`, () => this.business.operate(this.business.owner, action, input));
+    return this.persist(`operator call: ${action}`, () => this.business.operate(this.business.owner, action, input));
   }
 
   call(tool: string, input: Json) {
-    return this.#persist(`agent call: ${tool}`, () =>
-      this.business.call(this.business.agents[0] as Agent, tool, input),
-    );
+    return this.persist(`agent call: ${tool}`, () => this.business.call(this.business.agents[0] as Agent, tool, input));
   }
 
   /** For a call that has no reason to be refused. */
@@ -44,7 +42,7 @@ export class Office {
     return answer;
   }
 
-  async #persist(label: string, work: () => Promise<Json>): Promise<Json> {
+  async persist(label: string, work: () => Promise<Json>): Promise<Json> {
     const { world } = this;
     const abortsBefore = world.aborts;
     let answer: Json;
@@ -56,6 +54,6 @@ export class Office {
     }
     // A passkey may still be signing the first.
     await world.runUntil(this.nowMs + MINUTE / 10);
-    return this.#persist(label, work);
+    return this.persist(label, work);
   }
 }

@@ -1,10 +1,11 @@
-import { ACCOUNTS, SUPPLIERS } from "../cast.ts";
-import { insist, isWaiting, type Json, type Payee, toCents, total } from "../model/facts.ts";
+import { SUPPLIERS } from "../cast.ts";
+import { insist, isWaiting, type Json, toCents, total } from "../model/facts.ts";
 import { DAY, dayOf, HOUR, MINUTE, nextMidnightMs, SECOND } from "../time.ts";
 import type { Business } from "../workload/business.ts";
+import { TEMPLATE } from "./bank.ts";
 import { dateOf, dayFrom, timeOn } from "./calendar.ts";
 import { LEAVES_AT_HOUR, PayingModel } from "./model.ts";
-import { lift, look, MOVES, someLimits } from "./moves.ts";
+import { addPayee, lift, look, MOVES, someLimits } from "./moves.ts";
 import { Office } from "./office.ts";
 import { importStatement } from "./statements.ts";
 
@@ -42,19 +43,18 @@ export async function payForWeeks(business: Business) {
 async function open(office: Office) {
   const { world, business, model, random } = office;
   await world.finish("setting up", () => business.hire());
-  await office.must("patch_policy", { agent_access: "execute", cooling_off_hours: 0, ...someLimits(office) });
+  await office.must("patch_policy", {
+    agent_access: "execute",
+    cooling_off_hours: random.pick([0, 24, 24]),
+    ...someLimits(office),
+  });
   await world.finish("setting up", () => business.mintKey(business.owner, "execute"));
   await world.finish("setting up", () => world.rail.call((object) => object.setFloat(1e9)));
   await office.must("set_bank_account", { bank: "FNB", account_number: "62009990009", name: "Kelp Works" });
-  await office.must("set_file_layout", { format: random.pick(["fnb", "fnb", "list"]) });
-  for (const [index, name] of SUPPLIERS.slice(0, PAYEES).entries()) {
-    const account = ACCOUNTS[index];
-    const input = { idempotency_key: `payee-${index}`, name, bank: "FNB", account_number: account };
-    const { intent_id } = await office.call("add_payee", input);
-    await office.must("approve_intents", { intent_ids: [intent_id], execute: false });
-    const id = (await office.call("execute_intent", { intent_id })).result.payee_id;
-    model.payees.set(id, { id, name, account, status: "active" } as Payee);
-  }
+  const format = random.pick(["fnb", "fnb", "absa", "template", "list"]);
+  office.bank.showsCodes = format !== "absa";
+  await office.must("set_file_layout", { format, ...(format === "template" && TEMPLATE) });
+  for (const name of SUPPLIERS.slice(0, PAYEES)) await addPayee(office, name);
   const payee_ids = [...model.payees.keys()].slice(0, 3);
   const rule = { kind: "create_payout", payee_ids, max_amount_zar: "800", daily_budget_zar: "1000" };
   if (random.chance(0.7)) await office.must("patch_policy", { standing_approvals: [rule] });

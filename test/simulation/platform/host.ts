@@ -10,6 +10,8 @@ interface Options<Hosted> {
   timeline: Timeline;
   construct: (state: any) => Hosted;
   alarmLatenessMs(dueAtMs: number): number;
+  /** Its alarm goes by its own clock. */
+  clockAheadMs(): number;
   /** Throws if no row may be written. */
   beforeWrite?: () => void;
   onThrow(error: Error): void;
@@ -24,7 +26,7 @@ export function withPrefixedNames(query: string) {
 }
 
 /** Stands where workerd stands for one Durable Object: it constructs it, rings its alarm and can abort it. */
-export class Host<Hosted extends { alarm(): Promise<void> }> {
+export class Host<Hosted extends { alarm?(): Promise<void> | void }> {
   /** Rises whenever the object touches its storage. */
   statements = 0;
   readonly kv = new MemoryKv();
@@ -119,12 +121,12 @@ export class Host<Hosted extends { alarm(): Promise<void> }> {
     timeline.cancel(this.#ring);
     // Only one alarm runs at a time.
     if (atMs === null || this.#isRinging) return;
-    const dueAtMs = Math.max(atMs, timeline.nowMs, this.#asleepUntilMs);
+    const dueAtMs = Math.max(atMs - this.options.clockAheadMs(), timeline.nowMs, this.#asleepUntilMs);
     const delayMs = dueAtMs - timeline.nowMs + this.options.alarmLatenessMs(dueAtMs);
     this.#ring = timeline.after(delayMs, `${label} alarm`, async () => {
       this.#alarmAtMs = null;
       this.#isRinging = true;
-      await this.call((object) => object.alarm());
+      await this.call(async (object) => object.alarm?.());
       this.#isRinging = false;
       this.#setAlarm(this.#alarmAtMs);
     });

@@ -1,5 +1,6 @@
 import { insist, type Json } from "../model/facts.ts";
 import { type Call, Model } from "../model/model.ts";
+import type { Write } from "../model/wire.ts";
 
 /** The chain can lose its tail here, so money is judged only by what reaches the rail and the bank. */
 export class RestoreModel extends Model {
@@ -17,8 +18,12 @@ export class RestoreModel extends Model {
     if (/WITNESS|QUOTA/.test(answer?.code)) this.count(`turned away with ${answer.code}`);
   }
 
-  override checkWrite({ nonce }: { nonce: string }) {
-    insist("once", this.isWitnessed(nonce), "a write left that the witness had not heard of");
+  override checkWrite({ kind, nonce }: Write) {
+    insist(
+      "once",
+      kind !== "create_payout" || this.isWitnessed(nonce),
+      "a write left that the witness had not heard of",
+    );
     insist("once", !this.mustNotSend, "a write left after a rollback, before the freeze was lifted");
   }
 }

@@ -3,6 +3,8 @@ import { insist, type Json, toCents, toRands } from "../model/facts.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { Business } from "../workload/business.ts";
 import { bookmark } from "./bookmarks.ts";
+import { DebitOrders } from "./debit-orders.ts";
+import { Follower } from "./events.ts";
 import { RestoreModel } from "./model.ts";
 
 const MOVES_PER_RUN = 260;
@@ -27,11 +29,15 @@ class Office {
   readonly bookmarks: { putBack: () => void; sent: number }[] = [];
   readonly world;
   readonly model;
+  readonly debitOrders;
+  readonly follower;
   #asks = 0;
 
   constructor(readonly business: Business) {
     this.world = business.world;
     this.model = business.world.model as RestoreModel;
+    this.debitOrders = new DebitOrders(business);
+    this.follower = new Follower(business);
   }
 
   get agent() {
@@ -89,8 +95,9 @@ class Office {
 
   async clearInbox() {
     const { pending = [], unsent = [] } = await this.operate("get_inbox");
-    for (const { intent_id, preview } of pending) {
-      if (this.world.random.chance(0.15)) await this.operate("reject_intent", { intent_id });
+    for (const { intent_id, preview, operation } of pending) {
+      if (operation === "create_collection_run" || this.world.random.chance(0.15))
+        await this.operate("reject_intent", { intent_id });
       else await this.approve(intent_id, preview.rail);
     }
     for (const { intent_id, preview } of unsent)
@@ -158,6 +165,9 @@ const MOVES: [number, string, (office: Office) => unknown][] = [
   [0.5, "revocation", (office) => office.revoke()],
   [2, "revoked key", (office) => office.tryRevokedKey()],
   [3, "read", (office) => office.read()],
+  [3, "collection", (office) => office.debitOrders.collect()],
+  [2, "events", (office) => office.follower.catchUp()],
+  [1, "clock", ({ world }) => world.stepClock()],
   [0.5, "rows run out", ({ world }) => world.spendAllRows()],
 ];
 
@@ -204,6 +214,7 @@ async function open(office: Office) {
       office.payeeIds.push((await business.call(office.agent, "execute_intent", { intent_id })).result.payee_id);
     });
   }
+  await office.debitOrders.signUp();
   const wakeHourly = () =>
     world.timeline.after(HOUR - ((world.timeline.nowMs - MINUTE) % HOUR), "cron", () => {
       wakeHourly();
@@ -225,6 +236,7 @@ async function close(office: Office) {
   insist("settles", !(await office.step(() => office.operate("get_policy"))).frozen, "the freeze could not be lifted");
   await office.step(() => office.clearInbox());
   await world.runUntil(world.timeline.nowMs + DAY + HOUR);
+  await office.step(() => office.follower.checkNoneMissed());
 
   const atRail: Json[] = (await office.step(() => world.rail.call((object) => object.state()))).payouts;
   const byAmount = new Map(office.bills.map(({ amount_zar, reference }) => [toCents(amount_zar), reference]));

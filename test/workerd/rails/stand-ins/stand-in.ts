@@ -12,7 +12,7 @@ export interface Call {
   body: string;
 }
 
-export const now = () => new Date().toISOString();
+export const now = () => new Date(Date.now()).toISOString();
 export const hex = () => crypto.randomUUID().replaceAll("-", "");
 
 /** Written from the scheme's text and not with the adapters' library, so that each checks the other. */

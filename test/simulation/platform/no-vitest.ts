@@ -1,0 +1,7 @@
+// Bundled in place of `vitest` for the rails' stand-ins, which the workerd tests share.
+
+export const inject = () => null;
+
+export const expect = {
+  soft: (problems: string[]) => ({ toEqual: () => problems.forEach((each) => console.error("Internal error", each)) }),
+};
