@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../../../core/values/calendar.ts";
 import { ACCOUNT, lines, ofx } from "../imports/statement-layouts.ts";
-import { type Agent, api, exportText, newAgent, shopPayment, times } from "../support/actors.ts";
+import { type Agent, api, exportText, fault, newAgent, shopPayment, times } from "../support/actors.ts";
 import { choose, confirm } from "../support/imports.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { bill, detailOf, invoiceFor, payByLink, record, upload } from "./support.ts";
@@ -221,6 +221,16 @@ describe("a credit", () => {
       { money_in_zar: "3070.00" },
       { status: "paid" },
     ]);
+  });
+
+  test("is not added unasked while the rail, whose settlement it may be, cannot be read", async () => {
+    const agent = await newAgent();
+    await shopPayment("500.00");
+    const file = plain([12, "500.00", "STITCH PAYOUT"]);
+    await fault("fail_read", 3);
+    expect(await upload("statement", file)).toMatchObject({ ready: false, questions: [{ id: "choice.rail_unread" }] });
+    await take(file);
+    expect(await totals(agent)).toMatchObject({ money_in_zar: "500.00" });
   });
 
   test("that is taken back the next day is asked about", async () => {

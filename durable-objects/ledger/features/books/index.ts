@@ -19,7 +19,7 @@ export { feesOf, type Money, type MoneyList, outgoing } from "./money.ts";
 export type { MovementRow } from "./schema.ts";
 export { settlementList } from "./settlements.ts";
 export { deleteMovement, findMovement, movementsDuring, positionOf, storeMovement } from "./store.ts";
-export { refreshBooks } from "./sweep.ts";
+export { mayLackMoneyOf, refreshBooks } from "./sweep.ts";
 
 interface BooksFeature extends Pick<Parts, "tasks"> {
   agentHandlers: AgentHandlers<"summarise_money" | "list_movements">;

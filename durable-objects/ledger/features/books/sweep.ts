@@ -1,6 +1,6 @@
 import type { Freshness } from "../../../../core/books/movement.ts";
 import { logBug } from "../../../../core/privacy/log.ts";
-import { isoTime, MINUTE_MS, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
+import { DAY_MS, isoTime, MINUTE_MS, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { perLedger } from "../../kernel/memory.ts";
 import { waitAtMost } from "../../kernel/wait.ts";
@@ -59,6 +59,21 @@ function sweepFor({ db }: Lifecycle, atMs: number): Sweep {
   return sweep;
 }
 
+function lastCovering({ db }: Lifecycle, { fromMs }: Sweep): SweepRow | undefined {
+  return [...sweepsIn(db).values()]
+    .flatMap((each) => (each.fromMs <= fromMs && each.last) || [])
+    .toSorted((a, b) => b.startedAtMs - a.startedAtMs)[0];
+}
+
+/** Whether the rails have yet to be read for what moved from then until that day. */
+export function mayLackMoneyOf(context: Lifecycle, fromMs: number, lastDayMs: number): boolean {
+  const sweep = sweepFor(context, fromMs);
+  const dayMs = startOfSastDayMs(sastDay(Math.min(lastDayMs, context.clock())));
+  // A reading from within the day serves, unless a later one has been tried and has not ended well.
+  const neededFromMs = (sweep.problem ?? sweep.current) ? dayMs + DAY_MS : dayMs;
+  return (lastCovering(context, sweep)?.startedAtMs ?? 0) < neededFromMs;
+}
+
 /**
  * Reads the rails again, unless that was done lately, and says how fresh the books then are. A page waits only
  * `briefly`. `now` is for a person who asks, and reads them whenever they were last read.
@@ -78,9 +93,7 @@ export async function refreshBooks(
   const step = takeStep(context, sweep, PAGES_PER_STEP.inCall);
   await (patience === "briefly" ? waitAtMost(step, PAGE_PATIENCE_MS) : step);
 
-  const [last] = [...sweepsIn(context.db).values()]
-    .flatMap((each) => (each.fromMs <= sweep.fromMs && each.last) || [])
-    .toSorted((a, b) => b.startedAtMs - a.startedAtMs);
+  const last = lastCovering(context, sweep);
   const { problem, current } = sweep;
   return {
     as_of: last ? isoTime(last.startedAtMs) : null,

@@ -13,6 +13,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import {
   bookingsLeft,
   countBookings,
+  mayLackMoneyOf,
   type MoneyList,
   type MovementRow,
   movementsDuring,
@@ -81,6 +82,19 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
     choices,
     answer: choices.find(({ value }) => value === answers["choice.same_lines"])?.value,
   };
+}
+
+/** A credit is known for a rail's settlement only by that rail's payments. */
+function askIfUnread(context: Lifecycle, added: Line[], answers: Record<string, string>): Question | undefined {
+  const credits = added.filter(({ amountCents }) => amountCents > 0);
+  const { firstMs, lastMs } = spanOf(credits);
+  if (credits.length === 0 || !mayLackMoneyOf(context, Math.min(firstMs, context.clock()) - IN_USE_WITHIN_MS, lastMs))
+    return undefined;
+  const choices = [{ value: "go_on", label: "None is from it: add the statement now" }];
+  const text =
+    "Your payment provider's latest payments have not been read, so money that it has paid over would count twice. If a credit here is from it, upload the statement again later.";
+  const id = "choice.rail_unread";
+  return { id, text, choices, answer: choices.find(({ value }) => value === answers[id])?.value };
 }
 
 /** A collection's reversal is booked when its result is added, which can be weeks after a statement's last line. */
@@ -178,7 +192,9 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
         becomes: becomes.has(index) ? becomes.get(index) : "Already in the books.",
       }));
       return {
-        questions: [whose.question, ifSame].filter((question) => question !== undefined),
+        questions: [whose.question, ifSame, askIfUnread(context, planned, answers)].filter(
+          (question) => question !== undefined,
+        ),
         problems: [],
         rows,
         left_out: [],
