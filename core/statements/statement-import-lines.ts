@@ -21,6 +21,7 @@ export const ONLY_A_BALANCE = "It shows a balance, and moves no money.";
 
 const MONEY_FIELDS = ["amount", "money_in", "money_out", "fee"] as const;
 const PENDING = /^(?:pending|uncleared|unposted)$/i;
+const PENDING_IN_WORDS = /\(pending\)/i;
 const NEVER_POSTED = /^(?:declined|failed|rejected|cancell?ed)$/i;
 const BALANCE =
   /^(?:(?:balance )?(?:brought|carried) forward|(?:open(?:ing)?|clos(?:e|ing)) balance|provisional statement)\b/i;
@@ -101,7 +102,7 @@ export class LineReader {
 
   private isUnposted(row: Row): boolean {
     const marks = [plainText(row.cell("status")), plainText(row.cell("type"))];
-    const saysPending = this.layout?.pending?.test(rowText(row.cells)) ?? false;
+    const saysPending = (this.layout ? this.layout.pending : PENDING_IN_WORDS)?.test(rowText(row.cells)) ?? false;
     const looksPosted = row.cell("date") !== "" && row.cell("balance") !== "";
     if (marks.some((mark) => NEVER_POSTED.test(mark))) row.leaveOut("It did not go through.");
     else if (marks.some((mark) => PENDING.test(mark)) || (saysPending && !looksPosted))

@@ -66,6 +66,11 @@ test.each<[string, Content, RegExp]>([
   ["an empty amount", plain("2026-03-01,VAT note,,500.00", SALE), /no amount/],
   ["a balance", plain("2026-03-01,Balance brought forward,,500.00", SALE), /shows a balance/],
   ["Capitec's pending row", capitec(CAPITEC_SALE, ",2026-03-03,(Pending) Fuel,,,,,-9,,"), /pending/],
+  [
+    "a pending row under any headings",
+    lines("Date,Description,Money in,Money out", "2026-03-02,Sale,100,", "2026-03-03,(Pending) Fuel,,9"),
+    /pending/,
+  ],
   ["Discovery's", lines(DISCOVERY, "2026-03-03,,Pending,Fuel,,-9", "2026-03-02,,EFT,Sale,,100"), /pending/],
   ["OFX's", ofx([OFX_SALE]).replace("<LEDGERBAL>", "<STMTTRNP><DTTRAN>20260303<TRNAMT>-9</STMTTRNP>$&"), /pending/],
   ["an unpaid debit order", fnbHistory("2026/03/03, 70, 600, Unpaid", "2026/03/02, 100, 600, Sale"), /as it was/],
