@@ -1,4 +1,5 @@
 import { INTENT_KINDS } from "../../core/vocabulary/intent.ts";
+import { MOODS } from "./market/moods.ts";
 
 /** Seeds take these in turn, from seed 1. */
 const TURNS = [
@@ -58,6 +59,9 @@ const IN_PAYING_SEEDS = [
   ...["second debit", "other sum", "return"].map((trouble) => `${trouble} reached the inbox`),
   ...["true", "false"].map((truth) => `${truth} withdrawal`),
   'abort after "actor":"repeat"',
+  ...["fnb", "absa", "template", "list"].map((format) => `file written as ${format}`),
+  ...["bank", "stitch"].map((rail) => `payout by ${rail} waited out a cooling-off`),
+  "bank details changed under a waiting payout",
   "books agreed with the bank",
   "both rails met one day's limit",
   "dated payout stopped after its approval",
@@ -84,10 +88,47 @@ const IN_COLLECTING_SEEDS = [
   "reply fitted two runs",
 ];
 
+const IN_BILLING_SEEDS = [
+  ...["eft", "cash", "write_off"].map((method) => `${method} recorded`),
+  ...["paid", "part_paid", "overpaid", "void"].map((status) => `invoice ended ${status}`),
+  ...["date_order", "same_lines", "signs"].map((doubt) => `import asked choice.${doubt}`),
+  ...["made", "reused"].map((deed) => `invoice's link ${deed}`),
+  "books agreed with the customers",
+  "credit bore out a recorded payment",
+  "credit matched by hand",
+  "credit paid an invoice",
+  "invoice paid by link",
+  "invoices uploaded",
+  "link for an earlier balance was closed",
+  "pending row left out",
+  "recorded payment warned of",
+  "statement put off until the rail is read",
+  "statement restated in other words",
+  "two identical lines stayed two",
+];
+
+const IN_PAYSTACK_SEEDS = [
+  ...["create_payout", "initiate_refund"].flatMap((kind) =>
+    ["paid", "failed"].map((outcome) => `${kind} at Paystack ended ${outcome}`),
+  ),
+  "books agreed with Paystack",
+];
+
+const IN_MARKET_SEEDS = [
+  ...MOODS.map((mood) => `price source ${mood}`),
+  ...["fresh", "stale"].map((age) => `${age} price from yahoo`),
+  "no price: SOURCE_UNAVAILABLE",
+  "prices came back",
+];
+
 /** A set of seeds that never reaches one of these has not tested it, and fails. Names with underscores are the chain's. */
 export const MUST_HAPPEN = [
   ...IN_PAYING_SEEDS,
   ...IN_COLLECTING_SEEDS,
+  ...IN_BILLING_SEEDS,
+  ...IN_PAYSTACK_SEEDS,
+  ...IN_MARKET_SEEDS,
+  ...["ahead", "behind"].map((way) => `rail's clock ${way}`),
   ...INTENT_KINDS.map((kind) => `${kind} executed`),
   ...SENT_KINDS.map((kind) => `abort while sending ${kind}`),
   ...REFUSALS.map((code) => `refused ${code}`),
@@ -107,7 +148,11 @@ export const MUST_HAPPEN = [
   "account_guesses_ended",
   "accounts_looked_up",
   "approval_withdrawn",
+  "books agreed with the rail",
   "chain verified offline",
+  "clock stepped back",
+  "collection filed among rollbacks",
+  "follower of events started again",
   "change_signed",
   "counters compared",
   "create_payout became reversed",

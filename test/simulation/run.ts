@@ -5,13 +5,15 @@ import { askForPrices, MARKET_STORY } from "./market/story.ts";
 import { PAYSTACK_STORY, tradeOnPaystack } from "./paystack/story.ts";
 import { COLLECTING_STORY, collectForWeeks } from "./collecting/story.ts";
 import { type StoryName, storyOf } from "./coverage.ts";
+import { checkBooks, checkPaid } from "./model/books.ts";
+import { dateOf } from "./paying/calendar.ts";
 import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
-import { insist, movesMoneyOut, Violation } from "./model/facts.ts";
+import { insist, type Json, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
 import { payForWeeks, PAYING_STORY } from "./paying/story.ts";
 import { RECEIVER_URL } from "./receiver.ts";
 import { payThroughRestores, RESTORE_STORY } from "./restores/story.ts";
-import { DAY, HOUR, MINUTE, nextMidnightMs, SECOND } from "./time.ts";
+import { DAY, dayOf, HOUR, MINUTE, nextMidnightMs, SECOND } from "./time.ts";
 import { AGENT_MOVES } from "./workload/agents.ts";
 import { Business } from "./workload/business.ts";
 import { drill } from "./workload/drill.ts";
@@ -127,7 +129,21 @@ async function windDown(business: Business) {
     );
     intent.railStatus = shown.rail_status;
   }
-  checkAgainstRail(model, await world.finish("winding down", () => rail.call((object) => object.state())), outsideIds);
+  const atRail = await world.finish("winding down", () => rail.call((object) => object.state()));
+  checkAgainstRail(model, atRail, outsideIds);
+
+  const look = (action: string, input: Json) =>
+    world.finish("winding down", () => business.operate(token, action, input));
+  const pages = [await look("list_intents", { outcome: "paid" })];
+  while (pages.at(-1).next_cursor)
+    pages.push(await look("list_intents", { outcome: "paid", cursor: pages.at(-1).next_cursor }));
+  checkPaid(
+    model,
+    pages.flatMap(({ items }) => items),
+    atRail,
+  );
+  const period = { from: dateOf(dayOf(Date.parse(model.chain[0].at)) - 1), to: dateOf(dayOf(timeline.nowMs) + 1) };
+  checkBooks(model, await look("summarise_money", period), atRail);
 
   insist(
     "provable",

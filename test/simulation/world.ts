@@ -58,7 +58,7 @@ export class World {
   readonly fail = (error: Error) => void (this.#failure ??= error);
 
   constructor(
-    seed: number,
+    readonly seed: number,
     readonly storage: DurableObjectStorage,
     readonly trace: (describe: () => string) => void,
     story: Setting = { Model, startsBy: MONTH_ENDS },

@@ -14,6 +14,8 @@ export interface Posting {
   invoice?: Invoice;
   /** The rail hands over money that is in the books already. */
   isSettlement?: boolean;
+  /** The bank shows it ahead of its day, and will show it again. */
+  isPending?: boolean;
 }
 
 function someDialect(random: Random) {
@@ -43,11 +45,11 @@ export function writeStatement(random: Random, postings: Posting[], openingCents
   const { order, rands, date, write } = someDialect(random);
   const [isSigned, hasBalance] = [random.chance(0.5), random.chance(0.5)];
   let balanceCents = openingCents;
-  const rows = postings.map(({ day, cents, text }) => [
+  const rows = postings.map(({ day, cents, text, isPending }) => [
     date(day),
-    text,
+    isPending ? `(Pending) ${text}` : text,
     ...(isSigned ? [rands(cents)] : [cents, -cents].map((sum) => (sum > 0 ? rands(sum) : ""))),
-    ...(hasBalance ? [rands((balanceCents += cents))] : []),
+    ...(hasBalance ? [isPending ? "" : rands((balanceCents += cents))] : []),
   ]);
   const headings = ["Date", "Description", ...(isSigned ? ["Amount"] : ["Money in", "Money out"])];
   const listed = random.chance(0.3) ? rows.toReversed() : rows;

@@ -1,5 +1,6 @@
 import { PAYER } from "../cast.ts";
-import { insist, type Json, toCents, total } from "../model/facts.ts";
+import { hasArrived, sumOf } from "../model/books.ts";
+import { insist, type Json } from "../model/facts.ts";
 import { DAY } from "../time.ts";
 import { ORIGIN } from "../workload/passkey.ts";
 import { type BillingModel, countedCents, type Invoice, type Link } from "./model.ts";
@@ -11,10 +12,9 @@ const SURELY_LASTS_MS = DAY;
 /** What its links have brought and kept, by the rail. */
 export function linkedCents({ payments, refunds }: Json, { links }: Invoice) {
   const isOwn = ({ payment_id }: Json) => links.some(({ paymentId }) => paymentId === payment_id);
-  const sum = (records: Json[]) => total(records.map(({ amount_zar }) => ({ cents: toCents(amount_zar) })));
   return (
-    sum(payments.filter((each: Json) => isOwn(each) && each.confirmation === "received")) -
-    sum(refunds.filter((each: Json) => isOwn(each) && each.state !== "error"))
+    sumOf(payments.filter((each: Json) => isOwn(each) && hasArrived(each))) -
+    sumOf(refunds.filter((each: Json) => isOwn(each) && each.state !== "error"))
   );
 }
 

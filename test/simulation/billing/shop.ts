@@ -49,7 +49,7 @@ export class Shop {
     await this.office.operate("reject_intent", { intent_id: intentId });
   }
 
-  /** Gives the draft once nothing is left to ask. */
+  /** Gives the draft once nothing is left that the owner can answer. */
   async review(kind: string, { content, order }: { content: string; order: string }) {
     let draft = await this.office.must("start_import", { kind, content });
     const truths: Json = {
@@ -60,7 +60,7 @@ export class Shop {
     };
     for (let round = 0; !draft.ready && round < 3; round++) {
       const open = draft.questions.filter(({ answer }: Json) => answer === undefined);
-      if (open.length === 0) break;
+      if (open.length === 0 || open.some(({ id }: Json) => id === "choice.rail_unread")) break;
       const answers = open.map(({ id, text, choices }: Json) => {
         const value = truths[id];
         insist("read", value, `the owner cannot answer ${id}: ${text} ${JSON.stringify(choices)}\n${content}`);

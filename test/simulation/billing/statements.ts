@@ -29,20 +29,34 @@ export async function importStatement(shop: Shop, from: number, to: number) {
   // Among two equal sums in new words, of which the books have one, not even the owner could say which that is.
   const isRestated = random.chance(0.3) && !fresh.some(({ day }) => [...seen].some((each) => each.day === day));
   const written = postings.map((each) => (isRestated ? { ...each, text: `ACB ${each.text}` } : each));
-  const file = writeStatement(random, written, OPENING_CENTS + total(all.filter(({ day }) => day < from)));
+  const coming = all.filter(({ day }) => day === to + 1 && random.chance(0.3));
+  const pending = coming.map((each) => ({ ...each, day: to, isPending: true }));
+  const file = writeStatement(
+    random,
+    [...written, ...pending],
+    OPENING_CENTS + total(all.filter(({ day }) => day < from)),
+  );
 
   const draft = await shop.review("statement", file);
+  if (!draft.ready) {
+    insist("settles", office.world.hasFaults, `a statement is not ready: ${draft.summary}`);
+    model.count("statement put off until the rail is read");
+    return void (await office.must("discard_import", { import_id: draft.import_id }));
+  }
   const read = draft.rows.map(({ date, amount_zar, description }: Json) =>
     [date, toCents(amount_zar), description].join(),
   );
   const meant = written.map(({ day, cents, text }) => [dateOf(day), cents, text].join());
   insist("read", read.toSorted().join() === meant.toSorted().join(), `it read ${read.join(" ")} in\n${file.content}`);
+  insist("read", draft.left_out.length === pending.length, `a pending row is not shown as left out:\n${file.content}`);
+  if (pending.length > 0) model.count("pending row left out");
   const seqBefore = model.chain.length;
   const { code, message } = await office.operate("confirm_import", { import_id: draft.import_id });
   const added = model.chain.slice(seqBefore).flatMap((each) => (each.type === "statement_imported" ? each.count : []));
   if (added.length === 0) {
     insist("settles", office.world.hasFaults, `a statement was refused: ${message}`);
-    return model.count(`statement refused ${code}`);
+    model.count(`statement refused ${code}`);
+    return void (await office.must("discard_import", { import_id: draft.import_id }));
   }
   insist("once", added[0] === fresh.length && !added[1], `${fresh.length} new lines were added as ${added.join()}`);
   if (isRestated && fresh.length < postings.length) model.count("statement restated in other words");

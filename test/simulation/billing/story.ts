@@ -1,4 +1,5 @@
 import { PAYER } from "../cast.ts";
+import { hasArrived, isCompleted, sumOf } from "../model/books.ts";
 import { insist, type Json, toCents, toRands, total } from "../model/facts.ts";
 import { dateOf, dayFrom, timeOn } from "../paying/calendar.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../time.ts";
@@ -238,11 +239,10 @@ async function close(shop: Shop, firstDay: number) {
   const owedCents = total(items.map(({ balance_zar }) => ({ cents: toCents(balance_zar) })));
   insist("shown", toCents(totals.balance_zar) === owedCents, "the total owed is not that of the invoices");
 
-  const sum = (records: Json[]) => total(records.map(({ amount_zar }) => ({ cents: toCents(amount_zar) })));
   const expected =
     total(shop.postings.filter(({ isSettlement }) => !isSettlement)) +
-    sum(atRail.payments.filter(({ confirmation }: Json) => confirmation === "received")) -
-    sum(atRail.refunds.filter(({ state }: Json) => state === "completed"));
+    sumOf(atRail.payments.filter(hasArrived)) -
+    sumOf(atRail.refunds.filter(isCompleted));
   const books = await office.call("summarise_money", { from: dateOf(firstDay - 1), to: dateOf(office.today) });
   const netCents = toCents(books.money_in_zar) - toCents(books.money_out_zar);
   insist("shown", netCents === expected, `the books net to ${netCents} cents, and the bank and rail to ${expected}`);

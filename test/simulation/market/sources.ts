@@ -3,16 +3,13 @@ import { asResponse } from "../network.ts";
 import { dateOf, dayFrom, timeOn } from "../paying/calendar.ts";
 import { DAY, dayOf, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { World } from "../world.ts";
+import type { MOODS } from "./moods.ts";
 
 export const ORIGINS = { yahoo: "https://yahoo.invalid", eodhd: "https://eodhd.invalid" };
 export type SourceName = keyof typeof ORIGINS;
 export const TICKERS = ["NPN", "SBK", "SOL", "MTN"];
 /** No holiday falls in the six weeks after it. */
 export const FIRST_DAY = dayFrom("2031-05-02");
-
-const FAILURES = ["down", "hanging", "throttling", "refusing the key", "answering with a page"] as const;
-const FALSEHOODS = ["stale", "in rands", "in dollars", "of another share", "without prices", "dated ahead"] as const;
-export const MOODS = [...FAILURES, ...FALSEHOODS];
 
 const isSession = (day: number) => new Date(day * DAY).getUTCDay() % 6 !== 0;
 const closeMs = (day: number) => timeOn(day, 17);

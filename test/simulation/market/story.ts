@@ -7,7 +7,8 @@ import { Host, withPrefixedNames } from "../platform/host.ts";
 import { DAY, dayOf, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { Business } from "../workload/business.ts";
 import type { World } from "../world.ts";
-import { FIRST_DAY, lastTradeMs, MOODS, ORIGINS, priceCents, Sources, TICKERS } from "./sources.ts";
+import { MOODS } from "./moods.ts";
+import { FIRST_DAY, lastTradeMs, ORIGINS, priceCents, Sources, TICKERS } from "./sources.ts";
 
 const MOVES_PER_RUN = 250;
 /** A source's delay, the cache's lifetime and a quiet spell. */
@@ -117,6 +118,8 @@ export async function askForPrices({ world }: Business) {
   };
   // Its chain is checked at the end, though no price touches it.
   await world.finish("setting up", () => world.ledger.call((object) => object.wake()));
+  // An abort is the Ledger's, and would take the feed's timers with it.
+  world.weather.aborts = 0;
   world.hasFaults = true;
   for (let count = 0; count < MOVES_PER_RUN; count++) {
     await world.runUntil(timeline.nowMs + random.between(0, random.pick([SECOND, 20 * MINUTE, 20 * MINUTE, 6 * HOUR])));

@@ -12,7 +12,12 @@ export async function importStatement(office: Office, from: number, to: number) 
   if (fresh.some(({ day }) => [...model.seen].some((each) => each.day > day))) model.count("statements out of order");
   noteLookalikes(model, fresh);
 
-  const draft = await office.must("start_import", { kind: "statement", content });
+  let draft = await office.must("start_import", { kind: "statement", content });
+  // Nobody pays through the rail here.
+  if (draft.questions[0]?.id === "choice.rail_unread") {
+    const answers = [{ id: "choice.rail_unread", value: "go_on" }];
+    draft = await office.must("answer_import", { import_id: draft.import_id, answers });
+  }
   insist("shown", draft.ready, `a statement is not ready: ${JSON.stringify([draft.questions, draft.problems])}`);
   const seqBefore = model.chain.length;
   await office.operate("confirm_import", { import_id: draft.import_id });

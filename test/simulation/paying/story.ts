@@ -10,6 +10,8 @@ import { Office } from "./office.ts";
 import { importStatement } from "./statements.ts";
 
 const MOVES_PER_RUN = 160;
+// They are taken in turn, so that the fixed seeds have each.
+const FORMATS = ["fnb", "absa", "template", "fnb", "list"];
 const PAYEES = 5;
 // A file can be dated 35 days ahead, imported 12 days late and returned 6 days after that.
 const DAYS_TO_SETTLE = 55;
@@ -51,7 +53,7 @@ async function open(office: Office) {
   await world.finish("setting up", () => business.mintKey(business.owner, "execute"));
   await world.finish("setting up", () => world.rail.call((object) => object.setFloat(1e9)));
   await office.must("set_bank_account", { bank: "FNB", account_number: "62009990009", name: "Kelp Works" });
-  const format = random.pick(["fnb", "fnb", "absa", "template", "list"]);
+  const format = FORMATS[world.seed % FORMATS.length];
   office.bank.showsCodes = format !== "absa";
   await office.must("set_file_layout", { format, ...(format === "template" && TEMPLATE) });
   for (const name of SUPPLIERS.slice(0, PAYEES)) await addPayee(office, name);
