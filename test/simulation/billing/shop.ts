@@ -40,13 +40,14 @@ export class Shop {
   async approve(intentId: string) {
     const isRight = this.waiting.get(intentId)?.() ?? true;
     this.waiting.delete(intentId);
-    if (!isRight) return void (await this.office.operate("reject_intent", { intent_id: intentId }));
+    const reject = () => this.office.operate("reject_intent", { intent_id: intentId });
+    if (!isRight) return reject();
     this.model.consented.add(intentId);
     const { status } = await this.office.operate("approve_intents", { intent_ids: [intentId], execute: false });
     const sent = status === "ok" && (await this.office.operate("execute_intent", { intent_id: intentId }));
-    if (sent && sent.status === "ok") return;
+    if (sent && sent.status === "ok") return sent;
     this.model.count("request was overtaken or held back");
-    await this.office.operate("reject_intent", { intent_id: intentId });
+    return reject();
   }
 
   /** Gives the draft once nothing is left that the owner can answer. */

@@ -41,7 +41,8 @@ export async function importStatement(shop: Shop, from: number, to: number) {
   if (!draft.ready) {
     insist("settles", office.world.hasFaults, `a statement is not ready: ${draft.summary}`);
     model.count("statement put off until the rail is read");
-    return void (await office.must("discard_import", { import_id: draft.import_id }));
+    await office.must("discard_import", { import_id: draft.import_id });
+    return;
   }
   const read = draft.rows.map(({ date, amount_zar, description }: Json) =>
     [date, toCents(amount_zar), description].join(),
@@ -56,7 +57,8 @@ export async function importStatement(shop: Shop, from: number, to: number) {
   if (added.length === 0) {
     insist("settles", office.world.hasFaults, `a statement was refused: ${message}`);
     model.count(`statement refused ${code}`);
-    return void (await office.must("discard_import", { import_id: draft.import_id }));
+    await office.must("discard_import", { import_id: draft.import_id });
+    return;
   }
   insist("once", added[0] === fresh.length && !added[1], `${fresh.length} new lines were added as ${added.join()}`);
   if (isRestated && fresh.length < postings.length) model.count("statement restated in other words");

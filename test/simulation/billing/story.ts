@@ -48,7 +48,7 @@ async function listInvoices({ office }: Shop) {
 
 /** An agent asks, or the owner uploads the whole export. Either may hold what has been billed before. */
 async function bill(shop: Shop) {
-  const { random, model, office } = shop;
+  const { random, model } = shop;
   const fresh = Array.from({ length: random.between(1, 2) }, () => newInvoice(shop));
   let intentId: string | undefined;
   if (random.chance(0.5)) {
@@ -149,7 +149,14 @@ const MOVES: [weight: number, move: (shop: Shop) => unknown][] = [
   [6, withInvoice(async (shop, invoice) => payLink(shop, invoice, await pressPay(shop, invoice)))],
   [2, withInvoice((shop, invoice) => payLink(shop, invoice, shop.random.pick(invoice.links)))],
   [7, withInvoice(payDirectly)],
-  [8, withInvoice(record)],
+  [6, withInvoice(record)],
+  [
+    3,
+    (shop) => {
+      const invoice = shop.random.recent(shop.model.billed.filter(({ matched }) => matched.length > 0));
+      return invoice && record(shop, invoice);
+    },
+  ],
   [2, withInvoice(refund)],
   [0.5, withInvoice(makeVoid)],
   [

@@ -128,7 +128,10 @@ async function uploadMembers(desk: Desk) {
   );
   const { import_id, ready, rows: taken, left_out } = await office.must("start_import", { kind: "mandates", content });
   insist("read", taken.length + left_out.length === rows.length, "a member is neither asked nor shown as left out");
-  if (!ready) return void (await office.operate("discard_import", { import_id }));
+  if (!ready) {
+    await office.operate("discard_import", { import_id });
+    return;
+  }
   const { status, intent_id } = await office.operate("confirm_import", { import_id });
   if (status !== "ok") return;
   const approval = await office.operate("approve_intents", { intent_ids: [intent_id], execute: true });

@@ -119,7 +119,10 @@ export async function addPayee(office: Office, name: string, replaces?: string) 
   const approvedAtMs = office.nowMs;
   await office.operate("approve_intents", { intent_ids: [intent_id], execute: false });
   const id = (await office.call("execute_intent", { intent_id })).result?.payee_id;
-  if (!id) return void (await office.operate("reject_intent", { intent_id }));
+  if (!id) {
+    await office.operate("reject_intent", { intent_id });
+    return;
+  }
   model.payees.set(id, { id, name, account, status: "active" } as Payee);
   model.payeeApprovedAtMs.set(id, approvedAtMs);
   if (replaces) Object.assign(model.payees.get(replaces) ?? {}, { status: "replaced" });

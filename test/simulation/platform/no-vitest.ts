@@ -3,5 +3,9 @@
 export const inject = () => null;
 
 export const expect = {
-  soft: (problems: string[]) => ({ toEqual: () => problems.forEach((each) => console.error("Internal error", each)) }),
+  soft: (problems: string[]) => ({
+    toEqual() {
+      if (problems.length > 0) throw new Error(problems.join());
+    },
+  }),
 };
