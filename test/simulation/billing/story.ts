@@ -100,7 +100,7 @@ function payDirectly({ random, office, postings }: Shop, invoice: Invoice) {
   for (const cents of instalments.splice(0, random.between(1, 2))) {
     if (links.some((link) => link.isPaid && link.cents === cents)) continue;
     // Only a part of the whole is an odd number of cents.
-    const isCash = cents % 2 === 1 && cents < invoice.cents / 2 && random.chance(0.5);
+    const isCash = cents % 2 === 1 && cents < invoice.cents / 2 && random.chance(0.8);
     receipts.push({ method: isCash ? "cash" : "eft", cents });
     // Nobody could tell two such credits apart, of two invoices.
     const isUnclear = postings.some((each) => each.text === text && each.cents === cents && each.invoice !== invoice);
@@ -153,7 +153,8 @@ const MOVES: [weight: number, move: (shop: Shop) => unknown][] = [
   [
     3,
     (shop) => {
-      const invoice = shop.random.recent(shop.model.billed.filter(({ matched }) => matched.length > 0));
+      const isWorthIt = ({ matched, receipts }: Invoice) => matched.length > 0 || receipts[0]?.method === "cash";
+      const invoice = shop.random.recent(shop.model.billed.filter(isWorthIt));
       return invoice && record(shop, invoice);
     },
   ],
