@@ -23,7 +23,8 @@ export function noteAnswer(
     // The adapter gets a new token and sends it again, as part of the same send.
     if (text.includes("UNAUTHENTICATED")) write.intent.announcedSends++;
   }
-  for (const intent of facts.where((each) => each.nonce && (isInFlight(each) || each.state === "failed"))) {
+  const mayChange = (each: Intent) => isInFlight(each) || each.state === "failed" || each.isOnWord;
+  for (const intent of facts.where((each) => each.nonce && mayChange(each))) {
     intent.wasShown ||= intent.records.some(({ id }) => text.includes(id));
     const isAboutIt = [intent.nonce, intent.subjectId].some((name) => name && body.includes(name));
     if (isGood && !write && isAboutIt) intent.lookedForAtMs = atMs;
