@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { MINUTE_MS } from "../../../core/values/calendar.ts";
 import { api, approve, approved, setPolicy } from "../support/actors.ts";
+import { choose, confirm } from "../support/imports.ts";
 import { newVisitor } from "../support/production.ts";
 import { advance, ledger, ORIGIN, useFreshWorld } from "../support/world.ts";
 import { download, inbox, notices, OWN_ACCOUNT, statement, until, withPayees } from "./support.ts";
@@ -75,6 +76,13 @@ test("the pages of a run for two days keep its days apart, and doubt a second do
   expect(await page("/repeat")).toContain("pays them all on one");
   await statement([13, "-100.00", "INTERNET PMT"]);
   expect(await page(`/file/${(await filesOf(id)).files[0].file_id}`)).toContain("may have paid 1 payout");
+});
+
+test("a payout that is sent on to a payee's new account still leaves from the business's own bank", async () => {
+  const { agent, id, karoo } = await approvedRun();
+  await agent.payee("Karoo Packaging", "62003330003", { replaces: karoo });
+  const draft = await choose(await api("POST", `/intents/${id}/redirect`), "current");
+  expect((await confirm(draft)).preview).toMatchObject({ amount_zar: "100.00", rail: "bank" });
 });
 
 test("a template needs a heading for each column", async () => {

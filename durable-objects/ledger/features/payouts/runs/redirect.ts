@@ -29,5 +29,13 @@ export async function redirectPayouts(
   });
   const content = stringify([["Payee id", "Amount", "Reference", "Due date"], ...rows], { quoted: true });
   const idempotency_key = stranded.map(({ id }) => id).join();
-  return startImport(context, runImporter, { kind: "run", name: "To new bank details", content, idempotency_key });
+  // Only the payee's account changes, and not the one that pays.
+  const { rail } = intent.preview;
+  return startImport(context, runImporter, {
+    kind: "run",
+    name: "To new bank details",
+    content,
+    idempotency_key,
+    rail,
+  });
 }
