@@ -44,7 +44,7 @@ function termsKey({ instalmentCents, frequency }: Pick<Collection, "instalmentCe
   return `${instalmentCents} ${frequency}`;
 }
 
-/** The release kept a mandate's account only in one digest with these terms, so each is tried. */
+/** A mandate that version 1 stored has its account only in one digest with these terms, so each is tried. */
 function termsWithNoAccount({ db, cache }: Lifecycle): string[] {
   return cachedTerms.get(cache, () => {
     const isWithout = and(

@@ -114,7 +114,7 @@ export function floatWarnings(context: Lifecycle, float: FloatRead | undefined, 
   ];
 }
 
-/** A send does not ask: a short float only pauses a payout. */
+/** A send does not ask: the rail itself pauses or refuses a payout that the float is short of. */
 export async function readFloatForProposal(
   _: unknown,
   rail: Rail,
