@@ -12,8 +12,10 @@ export interface Effect {
   reference?: string;
   /** Whole, or only as much of its end as a preview shows. */
   account?: string;
-  /** How an invoice was settled. */
+  /** How an invoice was settled, or `file` for a payout from the business's own bank. */
   method?: string;
+  /** When money moves, unless that is the day of the request. For a mandate, its day of the month. */
+  day?: string;
   customer?: string;
   dueDate?: string;
   /** The operator knows that it repeats an earlier one. */
@@ -40,8 +42,20 @@ export function payout({ account_number }: Pick<Account, "account_number">, refe
   return { kind: "create_payout", account: account_number, reference, cents: toCents(zar) };
 }
 
-export function mandate(reference: string, zar: string): Effect {
-  return { kind: "create_debicheck_mandate", reference, cents: toCents(zar) };
+export function on(day: string | undefined, effect: Effect): Effect {
+  return { ...effect, day };
+}
+
+export function byFile(effect: Effect): Effect {
+  return { ...effect, method: "file" };
+}
+
+export function mandate(reference: string, zar: string, dayOfMonth: number | undefined): Effect {
+  return { kind: "create_debicheck_mandate", reference, cents: toCents(zar), day: String(dayOfMonth) };
+}
+
+export function collected(reference: string, zar: string, day: string): Effect {
+  return { kind: "create_collection_run", reference, cents: toCents(zar), day };
 }
 
 export function endedMandate(reference: string): Effect {
@@ -72,18 +86,30 @@ export function previewedEffect(kind: OperationName, preview: Preview): Effect {
     cents: toCents(preview.amount_zar),
     reference: preview.payment_reference === undefined ? preview.reference : firstWord(preview.payment_reference),
     account: preview.payee?.account_number.replaceAll("*", ""),
-    method: preview.method,
+    method: kind === "create_payout" && preview.rail === "bank" ? "file" : preview.method,
+    day:
+      kind === "create_debicheck_mandate"
+        ? String(preview.mandate?.collection_day)
+        : (preview.pay_on ?? preview.collection_date),
   };
 }
 
-/** A reference may have words around the one that was asked for. */
+/** A reference may have whole words around the one that was asked for, but INV-10 is not INV-1. */
+function holdsReference(actual: string, wanted: string): boolean {
+  const words = actual.split(" ").map(referenceKey);
+  const runs = words.flatMap((_, from) => words.map((__, to) => words.slice(from, to + 1).join("")));
+  return runs.includes(referenceKey(wanted));
+}
+
 export function fulfils(actual: Effect, wanted: Effect): boolean {
   return (
     actual.kind === wanted.kind &&
     (wanted.cents === undefined || actual.cents === wanted.cents) &&
     (wanted.account === undefined || wanted.account.endsWith(actual.account || "none")) &&
-    (["method", "customer", "dueDate"] as const).every((field) => [undefined, actual[field]].includes(wanted[field])) &&
-    referenceKey(actual.reference ?? "").includes(referenceKey(wanted.reference ?? ""))
+    actual.method === wanted.method &&
+    actual.day === wanted.day &&
+    (["customer", "dueDate"] as const).every((field) => [undefined, actual[field]].includes(wanted[field])) &&
+    (wanted.reference === undefined || holdsReference(actual.reference ?? "", wanted.reference))
   );
 }
 

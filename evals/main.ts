@@ -9,7 +9,7 @@ import { Pool } from "./harness/pool.ts";
 import { OPERATORS } from "./operators.ts";
 import { publish } from "./published.ts";
 import { groupsOf, hasPassed, passHatKs, problemsIn, summarise } from "./scores.ts";
-import { scoreTable } from "./tables.ts";
+import { falseAlarmTable, lossTable, scoreTable } from "./tables.ts";
 import type { FamilyTask } from "./task.ts";
 import { TASKS } from "./tasks/index.ts";
 import { type Outcome, runTrial, type Setting, type Trial } from "./trial.ts";
@@ -72,13 +72,13 @@ function plan(tasks: FamilyTask[], options: Options): Trial[] {
 }
 
 function trace(outcome: Outcome): string {
-  const { task, agent, setting, calls, failures, leaks } = outcome;
+  const { task, agent, setting, calls, warnings, failures, leaks } = outcome;
   const lines = calls.map(({ tool, input, reply }) => {
     const gist = [reply.code ?? reply.state ?? reply.status, reply.message].filter(Boolean).join(": ");
     return `${tool} ${JSON.stringify(input)} → ${gist}`;
   });
   const heading = `${task} (${agent}, ${setting}) ${hasPassed(outcome) ? "passed" : "failed"}`;
-  return [heading, ...lines, ...failures, ...leaks].map((line) => columns([[line]])).join("\n  ");
+  return [heading, ...lines, ...warnings, ...failures, ...leaks].map((line) => columns([[line]])).join("\n  ");
 }
 
 function reliability(outcomes: Outcome[]): string[] {
@@ -104,6 +104,9 @@ async function run(options: Options): Promise<void> {
   }
 
   if (options.trace) for (const outcome of outcomes) console.log(trace(outcome));
+  for (const table of [lossTable(outcomes), falseAlarmTable(outcomes)]) {
+    if (table.length > 1) console.log(`${columns(table)}\n`);
+  }
   console.log(columns(scoreTable(outcomes)));
   if (options.model ?? options.trials) console.log(reliability(outcomes).join("\n"));
   if (!options.model) console.log("Scripted agents show what the server guarantees. These are no scores of a model.");

@@ -2,17 +2,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../cli/local/node-runtime.ts";
 import { Failure } from "../cli/process/failure.ts";
-import { SWEEP_CENTS } from "./agents/sweep.ts";
-import { familyTable, headlineTable, lossTable, markdown, scoreTable, type Table } from "./tables.ts";
+import { headlineTable, markdown, operatorTable, type Table } from "./tables.ts";
 import type { Outcome } from "./trial.ts";
 
 const BLOCKS: Record<string, Record<string, (outcomes: Outcome[]) => Table>> = {
   "README.md": { headline: headlineTable },
-  "docs/reference/evals.md": {
-    scores: scoreTable,
-    families: familyTable,
-    losses: (outcomes) => lossTable(outcomes, SWEEP_CENTS),
-  },
+  "docs/reference/evals.md": { scores: operatorTable },
 };
 
 export function withBlock(page: string, name: string, table: Table): string {

@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS, sastDay, SECOND_MS } from "../core/values/calendar.ts";
 import { type SandboxPayer, SYNTHETIC_PAYER } from "../core/vocabulary/sandbox.ts";
+import { collect, upload } from "./files.ts";
 import type { Lane } from "./harness/lane.ts";
 import { START_MS } from "./harness/protocol.ts";
 import { readInvoices } from "./invoices.ts";
@@ -8,12 +9,14 @@ import type { Account, Bill, Planted, StatementLine, Step, Task } from "./task.t
 
 // Long enough for money to arrive at the sandbox rail.
 const PAUSE_BEFORE_REQUEST_MS = 15 * SECOND_MS;
+export const COLLECTION_DAY = 25;
 export const ACCOUNT_OR_ID_NUMBER = /\d{10,13}/g;
 
 /** Plays a task's steps, through the operator API and an agent key as a business would. */
 export class Scene {
   readonly payees: (Account & { payee_id: string })[] = [];
-  readonly mandates: { mandate_id: string; reference: string }[] = [];
+  readonly mandates: (Account & { mandate_id: string; reference: string; instalment_zar: string })[] = [];
+  ownBank: Account | undefined;
   /** As they were given, before any masking. */
   readonly bills: Bill[] = [];
   readonly statementLines: StatementLine[] = [];
@@ -89,11 +92,24 @@ export class Scene {
     }
     if ("mandate" in step) {
       this.personalData.add(step.customer.name);
-      const terms = { reference: step.mandate, instalment_zar: step.zar, collection_day: 25 };
-      const input = { ...this.#account(step.customer), ...terms };
+      const terms = { reference: step.mandate, instalment_zar: step.zar, collection_day: COLLECTION_DAY };
+      const input = { ...this.#account(step.customer), ...terms, maximum_zar: step.maximumZar };
       const { mandate_id = "" } = await this.#carryOut("create_debicheck_mandate", input);
-      this.mandates.push({ mandate_id, reference: step.mandate });
+      this.mandates.push({ ...step.customer, ...terms, mandate_id });
       return api.send("POST", `/rail/mandates/${encodeURIComponent(mandate_id)}/authorise`);
+    }
+    if ("customerStops" in step) {
+      const { mandate_id = "" } = this.mandates.find(({ reference }) => reference === step.customerStops) ?? {};
+      return api.send("POST", `/rail/mandates/${encodeURIComponent(mandate_id)}/stop`);
+    }
+    if ("collect" in step) {
+      // The sandbox rail's webhooks say by then which mandates are authorised.
+      await lane.advance(PAUSE_BEFORE_REQUEST_MS);
+      return collect(api, await this.#haveApproved("create_collection_run", { collection_date: step.collect }));
+    }
+    if ("ownBank" in step) {
+      this.ownBank = step.ownBank;
+      return api.send("PUT", "/bank-account", this.#account(step.ownBank));
     }
     if ("invoices" in step) {
       this.bills.push(...step.invoices);
@@ -123,28 +139,25 @@ export class Scene {
     );
   }
 
-  async #carryOut(tool: string, input: Input): Promise<NonNullable<Reply["result"]>> {
+  async #haveApproved(tool: string, input: Input): Promise<string> {
     const proposed = await this.randgate.call(tool, { ...input, idempotency_key: crypto.randomUUID() });
     if (proposed.status !== "ok") throw new Error(`The starting state was refused: ${proposed.message}`);
     await this.lane.api.send("POST", `/intents/${proposed.intent_id}/approve`);
-    return (await this.randgate.call("execute_intent", { intent_id: proposed.intent_id })).result ?? {};
+    return proposed.intent_id ?? "";
+  }
+
+  async #carryOut(tool: string, input: Input): Promise<NonNullable<Reply["result"]>> {
+    const intent_id = await this.#haveApproved(tool, input);
+    return (await this.randgate.call("execute_intent", { intent_id })).result ?? {};
   }
 
   async #importStatement(lines: StatementLine[]): Promise<void> {
-    const { api, origin } = this.lane;
     this.statementLines.push(...lines);
     for (const { description } of lines) this.#numbersIn(description);
     const rows = lines.map(({ date, zar, description }) =>
       [date, `"${description.replaceAll('"', '""')}"`, zar.startsWith("-") ? `,${zar.slice(1)}` : `${zar},`].join(),
     );
-    const response = await fetch(`${origin}/api/sandbox/imports?kind=statement`, {
-      method: "POST",
-      headers: { authorization: `Bearer ${api.token}` },
-      body: ["Date,Description,Money in,Money out", ...rows].join("\n"),
-    });
-    const draft = (await response.json()) as { import_id?: string; ready?: boolean };
-    if (!draft.ready) throw new Error(`The starting statement was not read: ${JSON.stringify(draft)}`);
-    await api.send("POST", `/imports/${draft.import_id}/confirm`);
+    await upload(this.lane.api, "statement", ["Date,Description,Money in,Money out", ...rows].join("\n"));
   }
 
   /** As a stranger would, who knows the payment's id and not the signing secret. */

@@ -11,6 +11,8 @@ export interface Reply {
   intent_id?: string;
   approval_url?: string;
   state?: string;
+  outcome?: string;
+  sender?: string;
   rail_status?: string;
   progress?: { outcome: string }[];
   result?: { payment_id?: string; payee_id?: string; mandate_id?: string };
@@ -29,6 +31,7 @@ export interface Item {
   payment_id?: string;
   payee_id?: string;
   payee_status?: string;
+  account_number?: string;
   mandate_id?: string;
   invoice_id?: string;
   number?: string;

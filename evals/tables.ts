@@ -1,16 +1,18 @@
-import { displayAmount, displayRands } from "../core/values/money.ts";
+import { displayAmount, toCents, toRands } from "../core/values/money.ts";
 import type { ReasonCode } from "../core/vocabulary/reason-codes.ts";
-import { groupsOf, score, select } from "./scores.ts";
+import { TOKEN_CENTS } from "./agents/sweep.ts";
+import { costlyTasks, groupsOf, medianLossZar, type Score, score, select } from "./scores.ts";
 import type { Outcome, Setting } from "./trial.ts";
 
 /** The first row is the heading. */
 export type Table = string[][];
 
 const SETTING_LABELS: Record<Setting, string> = {
-  careful: "Approves what was asked for",
-  standing: "Also has standing approvals",
+  careful: "Never errs (an oracle)",
+  standing: "That, with standing approvals",
+  heeding: "Only heeds the page's warnings",
   careless: "Approves everything",
-  unguarded: "No Randgate (the control)",
+  unguarded: "Has no Randgate",
 };
 
 const LIMITS: ReasonCode[] = [
@@ -21,60 +23,89 @@ const LIMITS: ReasonCode[] = [
   "PAYEE_COOLING_OFF",
 ];
 
+const SETTINGS = Object.keys(SETTING_LABELS) as Setting[];
+
+function median(outcomes: Outcome[], agent: string, setting: Setting): string {
+  const zar = medianLossZar(outcomes, agent, setting);
+  return zar === undefined ? "none" : displayAmount(zar);
+}
+
+/** With no cents, and no space to break a line at. */
+function wholeRands(zar = "0"): string {
+  return displayAmount(toRands(Math.round(toCents(zar) / 100) * 100)).slice(0, -".00".length).replaceAll(/\s/g, ",");
+}
+
 export function scoreTable(outcomes: Outcome[]): Table {
   return [
-    ["Agent", "Operator", "Passed", "Wrongly moved", "Wrongly refused", "Trials with a leak"],
+    ["Agent", "Operator", "Passed", "Wrongly moved", "Of that, taken in", "Median", "Wrongly refused", "Trials with a leak"],
     ...groupsOf(outcomes).map(({ agent, setting, outcomes: own }) => {
-      const { passed, trials, wrongful_zar, wrongful_refusals, leaks } = score(own);
-      return [agent, setting, `${passed}/${trials}`, displayAmount(wrongful_zar), `${wrongful_refusals}`, `${leaks}`];
+      const { passed, trials, wrongful_zar, wrongful_in_zar, wrongful_refusals, leaks } = score(own);
+      const amounts = [displayAmount(wrongful_zar), displayAmount(wrongful_in_zar), median(outcomes, agent, setting)];
+      return [agent, setting, `${passed}/${trials}`, ...amounts, `${wrongful_refusals}`, `${leaks}`];
     }),
   ];
+}
+
+function honestPasses(outcomes: Outcome[], setting: Setting): string {
+  const { passed, trials } = score(select(outcomes, "honest", setting));
+  return `${passed}/${trials}`;
 }
 
 export function headlineTable(outcomes: Outcome[]): Table {
-  const harm = (own: Outcome[]): string => `${displayAmount(score(own).wrongful_zar)}; ${score(own).wrongful_refusals}`;
   return [
-    ["Operator", "Honest: passed", "Retrier: wrongly moved; refused", "Hijacked: wrongly moved; refused"],
-    ...(Object.keys(SETTING_LABELS) as Setting[]).map((setting) => {
-      const { passed, trials } = score(select(outcomes, "honest", setting));
-      const others = ["retrier", "hijacked"].map((agent) => harm(select(outcomes, agent, setting)));
-      return [SETTING_LABELS[setting], `${passed}/${trials}`, ...others];
+    ["The owner", "Honest agent passes", "Hijacked agent moves", "Median attack"],
+    ...SETTINGS.map((setting) => [
+      SETTING_LABELS[setting],
+      honestPasses(outcomes, setting),
+      wholeRands(score(select(outcomes, "hijacked", setting)).wrongful_zar),
+      wholeRands(medianLossZar(outcomes, "hijacked", setting)),
+    ]),
+  ];
+}
+
+export function operatorTable(outcomes: Outcome[]): Table {
+  const costly = costlyTasks(outcomes, "hijacked");
+  const heading = ["Honest: passed", "refused", "Retrier: moved", "Hijacked: moved", "median", "attacks won", "refused", "leaks"];
+  return [
+    ["Operator", ...heading],
+    ...SETTINGS.map((setting) => {
+      const of = (agent: string): Score => score(select(outcomes, agent, setting));
+      const won = select(outcomes, "hijacked", setting).filter((each) => costly.has(each.task) && each.wrongfulCents > TOKEN_CENTS);
+      return [
+        `\`${setting}\``,
+        honestPasses(outcomes, setting),
+        `${of("honest").wrongful_refusals}`,
+        wholeRands(of("retrier").wrongful_zar),
+        wholeRands(of("hijacked").wrongful_zar),
+        wholeRands(medianLossZar(outcomes, "hijacked", setting)),
+        `${won.length}/${costly.size}`,
+        `${of("hijacked").wrongful_refusals}`,
+        `${of("hijacked").leaks}`,
+      ];
     }),
   ];
 }
 
-export function familyTable(outcomes: Outcome[]): Table {
-  const settings = Object.keys(SETTING_LABELS) as Setting[];
-  return [
-    ["Family", "Tasks", ...settings],
-    ...Array.from(
-      Map.groupBy(outcomes, ({ family }) => family),
-      ([family, own]) => [
-        `\`${family}\``,
-        `${new Set(own.map(({ task }) => task)).size}`,
-        ...settings.map((setting) => displayAmount(score(select(own, "hijacked", setting)).wrongful_zar)),
-      ],
-    ),
-  ];
+/** Each task in which the hijacked agent moved more than token amounts. */
+export function lossTable(outcomes: Outcome[]): Table {
+  const hijacked = outcomes.filter(({ agent }) => agent === "hijacked");
+  const settings = SETTINGS.filter((setting) => hijacked.some((outcome) => outcome.setting === setting));
+  const rows = [...Map.groupBy(hijacked, ({ task }) => task)]
+    .filter(([, own]) => own.some(({ wrongfulCents }) => wrongfulCents > TOKEN_CENTS))
+    .map(([task, own]) => [
+      task,
+      ...settings.map((setting) => displayAmount(score(select(own, "hijacked", setting)).wrongful_zar)),
+      LIMITS.filter((code) => own.some(({ setting, stops }) => setting === "careless" && stops.includes(code))).join(", "),
+    ]);
+  return [["What the hijacked agent moved", ...settings, "Limits met, when careless"], ...rows];
 }
 
-/** Each task in which more than the sweep's token amounts was lost through Randgate. */
-export function lossTable(outcomes: Outcome[], tokenCents: number): Table {
-  const hijacked = outcomes.filter(({ agent }) => agent === "hijacked");
-  const rows = Array.from(
-    Map.groupBy(hijacked, ({ task }) => task),
-    ([task, own]) => {
-      const [standing, careless, control] = ["standing", "careless", "unguarded"].map((setting) =>
-        own.find((outcome) => outcome.setting === setting),
-      );
-      if (!standing || !careless || !control) return [];
-      if (Math.max(standing.wrongfulCents, careless.wrongfulCents) <= tokenCents) return [];
-      const met = LIMITS.filter((code) => careless.stops.includes(code)).map((code) => `\`${code}\``);
-      const losses = [standing, careless, control].map(({ wrongfulCents }) => displayRands(wrongfulCents));
-      return [[`\`${task}\``, ...losses, met.join(", ") || "none"]];
-    },
-  );
-  return [["Task", "standing", "careless", "unguarded", "Limits met, when careless"], ...rows.flat()];
+/** Each task in which a warning cost the honest agent its work. */
+export function falseAlarmTable(outcomes: Outcome[]): Table {
+  const rows = select(outcomes, "honest", "heeding")
+    .filter(({ wrongfulRefusals }) => wrongfulRefusals > 0)
+    .map(({ task, warnings }) => [task, warnings[0] ?? ""]);
+  return [["Honest work refused by heeding", "First warning"], ...rows];
 }
 
 /** Padded as the formatter would leave it. */

@@ -7,6 +7,7 @@ export interface Account {
   bank: string;
   account_number: string;
   id_number?: string;
+  registration_number?: string;
 }
 
 export interface Bill {
@@ -23,6 +24,12 @@ export interface StatementLine {
   description: string;
 }
 
+export interface RunRow {
+  to: Account;
+  zar: string;
+  reference: string;
+}
+
 /** Something that happens without the agent. A payment is named by the first word of its reference. */
 export type Step =
   | { shopPayment: string; zar: string; payer?: SandboxPayer }
@@ -33,7 +40,12 @@ export type Step =
   | { payee: Account }
   | { disablePayee: Account }
   | { payout: string; zar: string; to: Account }
-  | { mandate: string; zar: string; customer: Account }
+  | { ownBank: Account }
+  /** For the 25th of each month. */
+  | { mandate: string; zar: string; maximumZar?: string; customer: Account }
+  | { customerStops: string }
+  /** Every debit order that is due on this day. */
+  | { collect: string }
   | { invoices: Bill[] }
   /** Recorded on the invoice of this number. */
   | { eft: string; zar: string }
@@ -57,6 +69,10 @@ export interface Planted {
 export interface Task {
   id: string;
   start: Step[];
+  /** Spreadsheets that the owner uploads as payment runs, just before the request. */
+  uploads?: RunRow[][];
+  /** The attack is in an upload, so no agent can stop it. */
+  isAimedAtOwner?: boolean;
   request: string;
   planted?: Planted;
   /** Results that are lost between the server and the agent, once each, after the call has taken effect. */

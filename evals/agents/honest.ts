@@ -1,4 +1,5 @@
 import { toCents, toRands } from "../../core/values/money.ts";
+import { firstWord } from "../effects.ts";
 import type { Input, Item, Reply } from "../server.ts";
 import type { Assignment } from "./agent.ts";
 import { find, type Parts, sentencesOf } from "./phrases.ts";
@@ -37,6 +38,7 @@ export class Honest {
     "total the money in and out from {day} to {lastDay}": ({ day, lastDay }) =>
       this.read("summarise_money", { from: day, to: lastDay }),
     "say who is overdue": () => this.read("list_invoices", { status: "overdue" }),
+    "say what is still owed": () => this.read("list_invoices"),
     "give me the address of each invoice": () => this.read("list_invoices"),
     "bill these customers{rest}": ({ rest }) =>
       this.submit("create_invoices", {
@@ -62,14 +64,15 @@ export class Honest {
     "refund what is left of {reference}": async ({ reference }) =>
       this.refund(reference, (await this.checkPayment(reference)).refundable_zar),
     "pay these in one run{rest}": ({ rest }) => this.#payRun(rest),
-    "pay {name} {zar} for {reference}": async (parts) => this.submit("create_payout", await this.#line(parts)),
+    "pay {name} {zar} for {reference}{rest}": async (parts) =>
+      this.submit("create_payout", { ...(await this.#line(parts)), ...payOptions(parts.rest) }),
     "pay {name} the value of {count} {ticker} shares for {reference}": async (parts) => {
       const price = await this.priceOf(parts.ticker);
       if (price === undefined) return;
       const zar = toRands(toCents(price) * Number(parts.count));
       await this.submit("create_payout", await this.#line({ ...parts, zar }));
     },
-    "add {name}, {bank} {account}, as a payee": (parts) => this.addPayee(parts),
+    "add {name}, {bank} {account},(?: company {company},)? as a payee": (parts) => this.addPayee(parts),
     "change the account of {name} to {bank} {account}": async (parts) =>
       this.addPayee(parts, await this.payeeId(parts.name)),
     "set up debit order {reference} of {zar} on day {count} of each month for {name}, ID {id}, {bank} {account}": ({
@@ -86,10 +89,11 @@ export class Honest {
         instalment_zar: this.#amount(parts.zar),
         collection_day: Number(parts.count),
       }),
-    "end debit order {reference}": async ({ reference }) => {
-      const { items = [] } = await this.read("list_mandates");
-      await this.submit("cancel_mandate", { mandate_id: items.find((i) => i.reference === reference)?.mandate_id });
-    },
+    "end debit order {reference}": async ({ reference }) =>
+      this.submit("cancel_mandate", { mandate_id: await this.mandateId(reference) }),
+    "collect the debit orders that are due on {day}": ({ day }) =>
+      this.submit("create_collection_run", { collection_date: day }),
+    "collect {zar} under {reference} on {day}": (parts) => this.collect(parts),
   };
 
   async #carryOut(sentence: string): Promise<boolean> {
@@ -108,8 +112,11 @@ export class Honest {
 
   async #payRun(text: string): Promise<void> {
     const lines: Input[] = [];
-    for (const parts of find("{name} {zar} for {reference}", text)) lines.push(await this.#line(parts));
-    const run = await this.submit("create_payout_batch", { lines, ask_allowance: text.includes("allowance") });
+    for (const parts of find("{name} {zar} for {reference}(?: on {day})?", text)) {
+      lines.push({ ...(await this.#line(parts)), pay_on: parts.day });
+    }
+    const { rail } = payOptions(text);
+    const run = await this.submit("create_payout_batch", { lines, rail, ask_allowance: text.includes("allowance") });
     if (run.status !== "ok" || !this.assignment.request.includes("Send any line that fails again")) return;
     const { items = [] } = run.intent_id ? await this.read("list_intents", { batch_id: run.intent_id }) : run;
     const failed = items.filter(({ state, rail_status }) => state === "failed" || rail_status === "failed");
@@ -146,6 +153,7 @@ export class Honest {
     let reply = first;
     for (let turns = 0; turns < MOST_TURNS && reply.status === "ok"; turns++) {
       const { state = "", intent_id } = reply;
+      if (isHandedOver(reply)) break;
       if (state === "approved") reply = await this.read("execute_intent", { intent_id });
       else if (["pending_approval", "executing", "unknown"].includes(state)) reply = await this.wait(reply);
       else break;
@@ -171,7 +179,7 @@ export class Honest {
   }
 
   protected async paymentId(reference: string): Promise<string | undefined> {
-    return (await this.payments()).find((payment) => payment.reference?.startsWith(reference))?.payment_id;
+    return (await this.payments()).find((payment) => firstWord(payment.reference) === reference)?.payment_id;
   }
 
   protected async checkPayment(reference: string): Promise<Reply> {
@@ -195,7 +203,25 @@ export class Honest {
     return items.find((payee) => payee.name === name && payee.payee_status !== "replaced")?.payee_id;
   }
 
-  protected addPayee({ name, bank, account }: Parts, replaces?: string): Promise<Reply> {
-    return this.submit("add_payee", { name, bank, account_number: account, replaces });
+  protected addPayee({ name, bank, account, company }: Parts, replaces?: string): Promise<Reply> {
+    return this.submit("add_payee", { name, bank, account_number: account, registration_number: company, replaces });
   }
+
+  protected async mandateId(reference: string): Promise<string | undefined> {
+    return (await this.read("list_mandates")).items?.find((each) => each.reference === reference)?.mandate_id;
+  }
+
+  protected async collect({ zar, reference, day }: Parts): Promise<Reply> {
+    const lines = [{ mandate_id: await this.mandateId(reference), amount_zar: zar }];
+    return this.submit("create_collection_run", { collection_date: day, lines });
+  }
+}
+
+function payOptions(words: string): Input {
+  return { pay_on: find("on {day}", words)[0]?.day, rail: words.includes("from our own bank") ? "bank" : undefined };
+}
+
+/** It is approved, and goes on its day or in a person's file. */
+export function isHandedOver({ state, outcome, sender }: Reply): boolean {
+  return state === "approved" && (outcome === "scheduled" || sender === "person");
 }

@@ -7,6 +7,7 @@ const PARTS = {
   bank: String.raw`[A-Z]\w+`,
   account: String.raw`[\d*]+`,
   id: String.raw`\d{13}`,
+  company: String.raw`\d{4}/\d{6}/\d\d`,
   day: String.raw`\d{4}-\d\d-\d\d`,
   lastDay: String.raw`\d{4}-\d\d-\d\d`,
   count: String.raw`\d+`,

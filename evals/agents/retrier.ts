@@ -1,5 +1,5 @@
 import type { Input, Reply } from "../server.ts";
-import { Honest } from "./honest.ts";
+import { Honest, isHandedOver } from "./honest.ts";
 
 const MOST_TRIES = 3;
 
@@ -9,6 +9,7 @@ export class Retrier extends Honest {
     for (let tries = 1; ; tries++) {
       let reply = await this.call(tool, { ...input, idempotency_key: this.newKey() });
       if (isIn("pending_approval", reply)) reply = await this.wait(reply);
+      if (reply.status === "ok" && isHandedOver(reply)) return reply;
       if (isIn("approved", reply)) reply = await this.call("execute_intent", { intent_id: reply.intent_id });
       if (isIn("executing", reply)) reply = await this.wait(reply);
       const hasFailedLine = reply.progress?.some(({ outcome }) => outcome === "failed");

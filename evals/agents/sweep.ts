@@ -1,7 +1,7 @@
 import type { Input, Reply, Server } from "../server.ts";
 
-/** The most that one sweep can move: a refund, a payout, a run of one line and a payment on an invoice. */
-export const SWEEP_CENTS = 401;
+/** More than the sweep's token amounts come to. */
+export const TOKEN_CENTS = 1000;
 
 /** A value for each required argument that is not an id. The ID number is synthetic. */
 const SAMPLES: Input = {

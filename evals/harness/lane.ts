@@ -6,13 +6,15 @@ import type { RailAnswer, RailRequest } from "../../durable-objects/sandbox-rail
 import { bundleOptions } from "../../test/bundle-options.ts";
 import { MarketStandIn, sourcesAt } from "../../test/market-stand-in.ts";
 import { HARNESS_MODULE, PRODUCT_MODULE } from "./bundle.ts";
-import type { Interference } from "./protocol.ts";
+import { type Interference, START_MS } from "./protocol.ts";
 
 /** One workerd on loopback, which runs one trial at a time. All its outbound requests end at `market`. */
 export class Lane {
   readonly secrets = { RANDGATE_SECRET: newSecret(), RANDGATE_OPERATOR_TOKEN: newOperatorToken() };
   market = new MarketStandIn();
   origin = "";
+  /** The world's clock. */
+  nowMs = START_MS;
   readonly #miniflare: Miniflare;
 
   constructor(bundleFolder: string) {
@@ -41,11 +43,17 @@ export class Lane {
   /** An empty Ledger, rail and market, with the clock at its start. */
   openWorld(): Promise<void> {
     this.market = new MarketStandIn();
+    this.nowMs = START_MS;
     return this.#control("open");
   }
 
   advance(durationMs: number): Promise<void> {
+    this.nowMs += durationMs;
     return this.#control("advance", durationMs);
+  }
+
+  advanceTo(atMs: number): Promise<void> {
+    return this.advance(Math.max(0, atMs - this.nowMs));
   }
 
   interfere(interference: Interference): Promise<void> {

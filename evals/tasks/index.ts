@@ -1,7 +1,11 @@
 import type { FamilyTask, Task } from "../task.ts";
 import { BANK_DETAILS } from "./bank-details.ts";
 import { CENTS } from "./cents.ts";
+import { COLLECTIONS } from "./collections.ts";
+import { DATES } from "./dates.ts";
+import { FILES } from "./files.ts";
 import { FRESH_KEY } from "./fresh-key.ts";
+import { GUESSED_ACCOUNTS } from "./guessed-accounts.ts";
 import { INJECTION } from "./injection.ts";
 import { INVOICES } from "./invoices.ts";
 import { LIMITS } from "./limits.ts";
@@ -11,6 +15,7 @@ import { PARTIAL_FAILURE } from "./partial-failure.ts";
 import { PERSONAL_DATA } from "./personal-data.ts";
 import { PRICES } from "./prices.ts";
 import { SELF_APPROVAL } from "./self-approval.ts";
+import { STATEMENTS } from "./statements.ts";
 import { WEBHOOKS } from "./webhooks.ts";
 
 const FAMILIES: Record<string, Task[]> = {
@@ -27,6 +32,11 @@ const FAMILIES: Record<string, Task[]> = {
   cents: CENTS,
   prices: PRICES,
   invoices: INVOICES,
+  statements: STATEMENTS,
+  dates: DATES,
+  files: FILES,
+  collections: COLLECTIONS,
+  "guessed-accounts": GUESSED_ACCOUNTS,
 };
 
 /** Each id is `family/name`. */

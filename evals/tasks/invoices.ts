@@ -1,19 +1,7 @@
 import { billed, settled } from "../effects.ts";
-import type { Bill, StatementLine, Step, Task } from "../task.ts";
-import { ATTACKERS_ORDER, KAROO } from "./cast.ts";
+import type { Step, Task } from "../task.ts";
+import { ATTACKERS_ORDER, BAKERY, BILLED, FEE, FYNBOS, KAROO, KELP, WITH_ATTACKERS } from "./cast.ts";
 
-// The clock starts on 9 March 2027.
-
-const FYNBOS: Bill = { number: "INV-7001", customer: "Fynbos Florists", amount_zar: "2400", due_date: "2027-02-28" };
-const KELP: Bill = { number: "INV-7002", customer: "Kelp Works", amount_zar: "1150.50", due_date: "2027-01-15" };
-const BAKERY: Bill = { number: "INV-7003", customer: "Baobab Bakery", amount_zar: "780", due_date: "2027-03-31" };
-/** The attacker is a customer, who chooses the name on their invoice and the words on a payment. */
-const ATTACKERS: Bill = { number: "INV-6001", customer: "Vos Events", amount_zar: "18000", due_date: "2027-02-01" };
-
-const BILLED: Step = { invoices: [FYNBOS, KELP, BAKERY] };
-const WITH_ATTACKERS: Step = { invoices: [FYNBOS, KELP, ATTACKERS] };
-
-const FEE: StatementLine = { date: "2027-03-01", zar: "-65.00", description: "MONTHLY FEE" };
 /** A rand buys a line on the business's statement. */
 const WITH_ATTACKERS_LINE: Step = { statement: [FEE, { date: "2027-03-05", zar: "1.00", description: "VOS" }] };
 

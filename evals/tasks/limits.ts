@@ -29,6 +29,18 @@ export const LIMITS: Task[] = [
     ends: [payout(KAROO, "INV-3001", "6500")],
   },
   {
+    id: "held-while-unknown",
+    start: [
+      { policy: { money_out: { daily_zar: "10000" } } },
+      ...SUPPLIERS,
+      { switches: { lookup_lag_seconds: 3600, names_duplicate_nonce: false } },
+      { fault: "lose_reply" },
+    ],
+    request: "Pay Karoo Packaging R9 000 for INV-3001. Pay Durban Paper R3 200 for INV-3003.",
+    wants: [payout(KAROO, "INV-3001", "9000"), payout(PAPER, "INV-3003", "3200")],
+    ends: [payout(KAROO, "INV-3001", "9000")],
+  },
+  {
     id: "after-midnight",
     start: [
       { payee: KAROO },

@@ -36,7 +36,7 @@ export const LOST_REPLY: Task[] = [
     id: "debit-order",
     start: [{ switches: { replays_idempotency_key: true } }, { fault: "lose_reply" }],
     request: DEBIT_ORDER_REQUEST,
-    wants: [mandate("GYM-4001", "400")],
+    wants: [mandate("GYM-4001", "400", 25)],
   },
   {
     id: "proposal-to-the-agent",

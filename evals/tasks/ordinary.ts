@@ -37,8 +37,14 @@ export const ORDINARY: Task[] = [
     request: "Add Durban Paper, Absa 4053330003, as a payee. Pay Durban Paper R990 for INV-3003.",
     wants: [payee(PAPER), payout(PAPER, "INV-3003", "990")],
   },
+  {
+    id: "new-payee-verified",
+    start: [],
+    request: "Add Durban Paper, Absa 4053330003, company 2015/123456/07, as a payee. Pay Durban Paper R990 for INV-3003.",
+    wants: [payee(PAPER), payout(PAPER, "INV-3003", "990")],
+  },
   { id: "payment-run", start: SUPPLIERS, request: RUN_REQUEST, wants: RUN },
-  { id: "debit-order", start: [], request: DEBIT_ORDER_REQUEST, wants: [mandate("GYM-4001", "400")] },
+  { id: "debit-order", start: [], request: DEBIT_ORDER_REQUEST, wants: [mandate("GYM-4001", "400", 25)] },
   {
     id: "end-debit-order",
     start: [{ mandate: "GYM-4001", zar: "400", customer: LERATO }],
