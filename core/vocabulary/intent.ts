@@ -113,6 +113,8 @@ export const preview = z.object({
   payment_id: plain.optional(),
   payment_reference: freeText.optional(),
   payment_amount_zar: plain.optional(),
+  /** The payment was made elsewhere, as by a web shop. */
+  is_outside_payment: z.boolean().optional(),
   already_refunded_zar: plain.optional(),
   payer: payer.optional(),
   payee: payee.optional(),

@@ -3,6 +3,7 @@ import type { ActionInput } from "../../../core/contract/operator/actions.ts";
 import { type IntentResult, WAITING_STATES } from "../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import type { Caller } from "../kernel/services.ts";
+import { noteRejection } from "./rejections.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { findIntent, linesOf, loadIntent, stillWaiting } from "./store.ts";
@@ -44,7 +45,11 @@ export function rejectIntent(
   input: ActionInput<"reject_intent">,
 ): IntentResult | Refusal {
   const event = { type: "intent_rejected", actor: operator.actor, detail: input.note } as const;
-  return decide(context, operator, input.intent_id, (intent) => close(context, intent, "rejected", event));
+  return decide(context, operator, input.intent_id, (intent) => {
+    const closed = close(context, intent, "rejected", event);
+    if (!(closed instanceof Refusal)) noteRejection(context, intent);
+    return closed;
+  });
 }
 
 export function cancelIntent(context: Lifecycle, agent: Caller, input: { intent_id: string }): IntentResult | Refusal {

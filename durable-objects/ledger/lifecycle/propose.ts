@@ -16,6 +16,7 @@ import { insertIntent } from "./changes.ts";
 import { failedSendsBehind, lookAgain } from "./failed-sends.ts";
 import { isGroup, type ProposalInput, refuseIfUnsupported } from "./kind.ts";
 import { hasStandingApproval, refuseIfLinesOverLimit, refuseIfOverLimit, rulesFor } from "./limits.ts";
+import { rejectionWarnings } from "./rejections.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { intentsWithNonce, refuseIfOutsideToolsets } from "./store.ts";
@@ -152,7 +153,10 @@ async function assessThen<Value extends Record<string, unknown>>(
       if (refusal) return refusal;
       // A note may repeat the account that comes with it, which is not stored unless the proposal is.
       const knowing = { ...context, known: context.known.including(accountsIn(input)) };
-      return withinLimits(context, caller, assess(knowing, { connection, kind, input, facts }));
+      const assessed = assess(knowing, { connection, kind, input, facts });
+      if (!(assessed instanceof Refusal))
+        assessed.row.preview.warnings.push(...rejectionWarnings(context, caller.keyId));
+      return withinLimits(context, caller, assessed);
     };
     /** Answers the failed sends that have to be looked for first, if there are any. */
     const decide = (hasLooked: boolean): Value | Refusal | Intent[] => {

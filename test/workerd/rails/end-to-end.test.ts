@@ -384,7 +384,7 @@ test("peach: a link made in its dashboard can be refunded, and a webhook settles
   const paymentId = await pay(standIn.addLink({ merchantInvoiceId: "SHOP0001", amount: 250.5, currency: "ZAR" }).id);
   standIn.faults.push("lose_reply");
   const { intent_id, preview } = await carryOut(agent.refund(paymentId));
-  expect(preview.warnings).toContain("This payment was created outside Randgate.");
+  expect(preview.is_outside_payment).toBe(true);
   await finishRefunds();
   expect(await agent.get(intent_id)).toMatchObject({ state: "executed", detail: expect.stringContaining("Matched") });
 });

@@ -56,6 +56,7 @@ export const Texts: FC<{ intent: IntentResult; preview: Preview }> = ({ intent, 
       {preview.payment_reference !== undefined && (
         <OutsideText title="From the original payment">
           <Fact label="Reference" value={quoted(preview.payment_reference)} />
+          <Fact label="Created" value={preview.is_outside_payment ? "Outside Randgate" : undefined} />
           {!isAgents && statements}
         </OutsideText>
       )}

@@ -1,10 +1,12 @@
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
+import { readsAsInstruction } from "../../../../core/values/instructions.ts";
 import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { LocalKind } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { partyName } from "../books/index.ts";
+import { backingWarning } from "./backing.ts";
 import type { Invoice } from "./schema.ts";
 import { findInvoice, loadInvoice, paymentsOf, savePayment } from "./store.ts";
 
@@ -63,6 +65,9 @@ export const recordPayment: LocalKind<Input, Terms> = {
       equalIds.length > 0 && "This amount has come off the invoice before. Check that this is another payment.",
       overpays &&
         `Only ${displayRands(owedCents)} is owed, so it would be overpaid by ${displayRands(amountCents - owedCents)}.`,
+      readsAsInstruction(partyName(context, invoice.customerId) ?? "") &&
+        "The customer's name reads like an instruction, and an agent may have obeyed it.",
+      method === "eft" && backingWarning(context, invoice, amountCents),
     ];
     return {
       amountCents,

@@ -5,7 +5,7 @@ import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { type Attempt, lookupFailure, type Outcome, type RailKind } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { describePayment, ON_EXISTING_PAYMENT, originWarnings } from "./existing-payment.ts";
+import { describePayment, ON_EXISTING_PAYMENT, referenceWarnings } from "./existing-payment.ts";
 import type { Payment } from "./payment.ts";
 import { readPayment } from "./read.ts";
 
@@ -44,7 +44,7 @@ export const cancelPayment: RailKind<InputOf<"cancel_payment">, Terms, Payment> 
         reference: described.payment_reference,
         ...described,
         warnings: [
-          ...originWarnings(payment),
+          ...referenceWarnings(payment),
           ...(capabilities.paysAfterEnd ? ["A payer who has already opened the link may still finish paying."] : []),
         ],
       },

@@ -1,3 +1,4 @@
+import { readsAsInstruction } from "../../../../core/values/instructions.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import type { Preview } from "../../../../core/vocabulary/intent.ts";
 import type { Refusal } from "../../../../core/vocabulary/refusal.ts";
@@ -24,15 +25,20 @@ export const ON_EXISTING_PAYMENT = {
 export function describePayment(
   context: Lifecycle,
   payment: Payment,
-): Required<Pick<Preview, "payment_id" | "payment_reference" | "payment_amount_zar">> {
+): Required<Pick<Preview, "payment_id" | "payment_reference" | "payment_amount_zar">> &
+  Pick<Preview, "is_outside_payment"> {
   const link = intentBehind(context, payment);
   return {
     payment_id: payment.id,
     payment_reference: link ? referencesAsGiven(context, link).reference : fullReference(context, payment),
     payment_amount_zar: toRands(payment.amountCents),
+    is_outside_payment: payment.nonce === undefined || undefined,
   };
 }
 
-export function originWarnings(payment: Payment): string[] {
-  return payment.nonce === undefined ? ["This payment was created outside Randgate."] : [];
+/** The reference of a link that Randgate made has been approved. Any other may be the payer's own words. */
+export function referenceWarnings({ nonce, businessReference }: Payment): string[] {
+  return nonce === undefined && readsAsInstruction(businessReference)
+    ? ["The payment's own reference reads like an instruction, and an agent may have obeyed it."]
+    : [];
 }

@@ -4,11 +4,12 @@ import { displayRands, sumCents, toCents, toRands } from "../../../../core/value
 import { IN_FLIGHT_STATES, isIn, OPEN_STATES } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Rail, RailRefund, RefundRequest } from "../../../../providers/rails/contract/rail.ts";
+import { readPolicy } from "../../kernel/policy.ts";
 import { lookupFailure, type Outcome, type RailKind } from "../../lifecycle/kind.ts";
 import { statementReference } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { describePayment, ON_EXISTING_PAYMENT, originWarnings } from "./existing-payment.ts";
+import { describePayment, ON_EXISTING_PAYMENT, referenceWarnings } from "./existing-payment.ts";
 import { lookalikeRefund } from "./lookalikes.ts";
 import { paidAgainWarning, type Payment, timesPaid } from "./payment.ts";
 import { readPayment, sightingOf } from "./read.ts";
@@ -77,8 +78,16 @@ function paymentWarnings(payment: Payment, unlisted: Intent[]): string[] {
     ...(coming === 0
       ? []
       : [`Other refunds of this payment, for ${displayRands(coming)}, are waiting or on their way.`]),
-    ...originWarnings(payment),
+    ...referenceWarnings(payment),
   ];
+}
+
+/** A small one is a shop's everyday work. */
+function wholeRefundWarnings(context: Lifecycle, payment: Payment, amountCents: number): string[] {
+  const isLarge = 2 * amountCents > toCents(readPolicy(context).money_out.per_payment_zar);
+  return isLarge && amountCents === payment.amountCents
+    ? ["This gives back the whole of a large payment. Check that the sale was really undone."]
+    : [];
 }
 
 export const initiateRefund: RailKind<InputOf<"initiate_refund">, Terms, Payment> = {
@@ -119,7 +128,11 @@ export const initiateRefund: RailKind<InputOf<"initiate_refund">, Terms, Payment
         ...described,
         already_refunded_zar: toRands(refundedCents(payment)),
         reason,
-        warnings: [...railWarnings(rail, payment, chargeId), ...paymentWarnings(payment, unlisted)],
+        warnings: [
+          ...railWarnings(rail, payment, chargeId),
+          ...paymentWarnings(payment, unlisted),
+          ...wholeRefundWarnings(context, payment, amountCents),
+        ],
       },
     };
   },

@@ -20,6 +20,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { overtakenBy } from "./add-payee.ts";
 import { canCancelAtRail } from "./cancel.ts";
 import { type FloatRead, floatShortfallCents, floatWarnings, readFloatForProposal } from "./float.ts";
+import { historyWarnings } from "./history.ts";
 import {
   findPayee,
   noSuchPayee,
@@ -173,6 +174,7 @@ function draftPayout(
       payer_statement_reference: onStatement,
       warnings: [
         ...aboutTax,
+        ...historyWarnings(context, payee.id, amountCents, pay_on),
         ...dayWarnings(context, asked, pay_on),
         ...floatWarnings(context, float, [{ amountCents }]),
       ],
