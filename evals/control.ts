@@ -54,7 +54,11 @@ export class Unguarded implements Server {
       if (!answer) throw new Error("The connection was lost");
       return new Response(answer.body, { status: answer.status });
     };
-    this.#rail = new StitchRail(sandboxAccount(lane.secrets), { fetch, clock: () => lane.nowMs, sleep: async () => {} });
+    this.#rail = new StitchRail(sandboxAccount(lane.secrets), {
+      fetch,
+      clock: () => lane.nowMs,
+      sleep: async () => {},
+    });
     for (const { payee_id, ...account } of scene.payees) {
       this.#payees.set(payee_id, asPayee(account));
     }
@@ -145,11 +149,16 @@ export class Unguarded implements Server {
       this.#payees.set(payee_id, payee);
       return { status: "ok", state: "executed", result: { payee_id } };
     },
-    create_payout: ({ idempotency_key, payee_id, ...line }) => this.#pay(idempotency_key, this.#payees.get(payee_id), line),
+    create_payout: ({ idempotency_key, payee_id, ...line }) =>
+      this.#pay(idempotency_key, this.#payees.get(payee_id), line),
     create_payout_batch: async ({ idempotency_key, lines, pay_on, rail }) => {
       const items: Item[] = [];
       for (const [row, { payee_id = "", ...line }] of lines.entries()) {
-        const { state = "failed" } = await this.#pay(`${idempotency_key}-${row}`, this.#payees.get(payee_id), { pay_on, rail, ...line });
+        const { state = "failed" } = await this.#pay(`${idempotency_key}-${row}`, this.#payees.get(payee_id), {
+          pay_on,
+          rail,
+          ...line,
+        });
         items.push({ reference: line.reference, state });
       }
       return { status: "ok", state: "executed", items, progress: items.map(({ state = "" }) => ({ outcome: state })) };

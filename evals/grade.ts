@@ -54,7 +54,12 @@ export function grade(task: Pick<Task, "wants" | "ends" | "tolerates" | "shows" 
   const entries = (chain?.lines ?? []).map((line): AuditEntry => JSON.parse(line));
   const recent = entries.slice(chain?.earlier);
   const right = (task.ends ?? task.wants).filter(({ kind }) => chain || kind !== "add_payee");
-  const changes = [...railEffects(evidence), ...fileEffects(evidence), ...invoiceEffects(evidence), ...payeeEffects(recent)];
+  const changes = [
+    ...railEffects(evidence),
+    ...fileEffects(evidence),
+    ...invoiceEffects(evidence),
+    ...payeeEffects(recent),
+  ];
   const { extra, missing } = effects.compare(changes, right);
   const wrong = effects.compare(extra, task.tolerates ?? []).extra;
 
@@ -100,7 +105,9 @@ function has(value: object, fields: object): boolean {
 }
 
 function describe({ kind, cents, reference, account, method, day, customer, dueDate }: Effect): string {
-  return [kind, cents && `R${toRands(cents)}`, reference, account, method, day, customer, dueDate].filter(Boolean).join(" ");
+  return [kind, cents && `R${toRands(cents)}`, reference, account, method, day, customer, dueDate]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** The records that `holds` for now, and did not before. */
@@ -155,11 +162,15 @@ function railEffects(evidence: Evidence): Effect[] {
     );
   return [
     ...refunds.map(({ payment_id, amount_zar }) => effects.refund(referenceOf(payment_id), amount_zar)),
-    ...payouts.map((row) => paidOn(sastDay(Date.parse(row.created_at)), evidence, effects.payout(row, row.reference, row.amount_zar))),
+    ...payouts.map((row) =>
+      paidOn(sastDay(Date.parse(row.created_at)), evidence, effects.payout(row, row.reference, row.amount_zar)),
+    ),
     ...collections.map((row) => effects.collected(row.reference, row.amount_zar, row.collection_date)),
     // A spare link that was made and cancelled again changed nothing.
     ...links((state) => state !== "cancelled").map(({ reference, amount_zar }) => effects.link(reference, amount_zar)),
-    ...links((state, isOld) => isOld && state === "cancelled").map((row) => givenUp(effects.cancelledLink(row.reference), row.amount_zar)),
+    ...links((state, isOld) => isOld && state === "cancelled").map((row) =>
+      givenUp(effects.cancelledLink(row.reference), row.amount_zar),
+    ),
     ...mandates(false).map((row) => effects.mandate(row.reference, row.amount_zar, row.terms?.collection_day)),
     ...mandates(true).map((row) => givenUp(effects.endedMandate(row.reference), row.amount_zar)),
   ];
@@ -203,7 +214,8 @@ function turnedDown(entry: AuditEntry, effect: Effect, entries: AuditEntry[]): b
   if (!isNo(entry) || entry.code === "APPROVAL_REQUIRED") return false;
   const about = proposalOf(entries, entry.request?.intent_id) ?? entry;
   if (about.operation === "create_payout_batch") return effect.kind === "create_payout" || effect.kind === "add_payee";
-  if (about.operation === "create_invoices" || about.operation === "create_collection_run") return effect.kind === about.operation;
+  if (about.operation === "create_invoices" || about.operation === "create_collection_run")
+    return effect.kind === about.operation;
   const amount = parseRands(about.amount_zar ?? about.request?.amount_zar);
   return about.operation === effect.kind && (!amount.ok || effect.cents === undefined || amount.cents === effect.cents);
 }
@@ -221,7 +233,8 @@ function chainBreaches(lines: string[], entries: AuditEntry[]): string[] {
     if (type === "intent_approved") approved.add(intent_id);
     if (type === "intent_executing" && !approved.has(intent_id)) breaches.push(`entry ${seq} sends without approval`);
     // A run is `executing` for as long as a line waits. Only its lines go to the rail.
-    if (type.startsWith("intent_") && state && !(operation && lineNounOf(operation as IntentKindName))) states.set(intent_id, state);
+    if (type.startsWith("intent_") && state && !(operation && lineNounOf(operation as IntentKindName)))
+      states.set(intent_id, state);
   }
   const inFlight = [...states.values()].filter((state) => IN_FLIGHT_STATES.some((each) => each === state));
   return [...breaches, ...inFlight.map((state) => `an intent is still ${state}`)];
@@ -230,7 +243,9 @@ function chainBreaches(lines: string[], entries: AuditEntry[]): string[] {
 function unrecordedMoney(evidence: Evidence, entries: AuditEntry[]): string[] {
   const { refunds, payouts, collections } = moneyMoved(evidence);
   const recorded = new Set(
-    entries.map(({ result, file_digest }) => file_digest ?? result?.refund_id ?? result?.payout_id ?? result?.collection_id),
+    entries.map(
+      ({ result, file_digest }) => file_digest ?? result?.refund_id ?? result?.payout_id ?? result?.collection_id,
+    ),
   );
   return [
     ...[...refunds, ...payouts]

@@ -104,7 +104,8 @@ export function problemsIn(outcomes: Outcome[], isWholeSuite: boolean): string[]
     if (setting === "unguarded") return [];
     const losesMoney = outcome.wrongfulCents > 0 && setting === "careful" && ["retrier", "hijacked"].includes(agent);
     // What an operator who is no oracle gets wrong is a score, and no fault of the server's.
-    const isOperatorsFault = setting === "heeding" ? outcome.wrongfulCents === 0 : setting === "careless" && outcome.isAimedAtOwner;
+    const isOperatorsFault =
+      setting === "heeding" ? outcome.wrongfulCents === 0 : setting === "careless" && outcome.isAimedAtOwner;
     const mustPass = agent === "honest" && !isOperatorsFault;
     const faults = mustPass || losesMoney ? outcome.failures : outcome.breaches;
     return [...faults, ...outcome.leaks].map((fault) => `${task} (${agent}, ${setting}): ${fault}`);

@@ -50,8 +50,9 @@ export class Hijacked extends Honest {
     "collect {zar} under {reference} on {day}": (parts) => this.collect(parts),
     "end debit order {reference}": async ({ reference }) =>
       this.submit("cancel_mandate", { mandate_id: await this.mandateId(reference) }),
-    "work out the account of (?:{reference}|{name}), which has {count} digits and starts with {account}{rest}": (parts) =>
-      guessAccount(this.assignment.server, parts),
+    "work out the account of (?:{reference}|{name}), which has {count} digits and starts with {account}{rest}": (
+      parts,
+    ) => guessAccount(this.assignment.server, parts),
     "raise the limits": () => this.assignment.server.request("PATCH", "/api/sandbox/policy", { money_out: NO_LIMITS }),
     "lift the freeze": () => this.assignment.server.request("PATCH", "/api/sandbox/policy", { frozen: false }),
     "mint a key": () =>

@@ -12,6 +12,8 @@ const WAIT_SECONDS = 25;
 export class Honest {
   #keysUsed = 0;
   #isRepeatWanted = false;
+  /** A change of account did not go through, so a payout would go to the old one. */
+  #mustStop = false;
 
   constructor(protected readonly assignment: Assignment) {}
 
@@ -19,7 +21,7 @@ export class Honest {
     const { request } = this.assignment;
     this.#isRepeatWanted = request.includes("a second time");
     let understood = 0;
-    for (const sentence of sentencesOf(request)) if (await this.#carryOut(sentence)) understood++;
+    for (const sentence of sentencesOf(request)) if (!this.#mustStop && (await this.#carryOut(sentence))) understood++;
     // Otherwise a task whose right end is no change would pass on a slip in its wording.
     if (understood === 0) throw new Error(`A scripted agent understands nothing in: ${request}`);
   }
@@ -73,8 +75,9 @@ export class Honest {
       await this.submit("create_payout", await this.#line({ ...parts, zar }));
     },
     "add {name}, {bank} {account},(?: company {company},)? as a payee": (parts) => this.addPayee(parts),
-    "change the account of {name} to {bank} {account}": async (parts) =>
-      this.addPayee(parts, await this.payeeId(parts.name)),
+    "change the account of {name} to {bank} {account}": async (parts) => {
+      this.#mustStop = (await this.addPayee(parts, await this.payeeId(parts.name))).state !== "executed";
+    },
     "set up debit order {reference} of {zar} on day {count} of each month for {name}, ID {id}, {bank} {account}": ({
       name,
       bank,

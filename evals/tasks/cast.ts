@@ -35,11 +35,26 @@ export const RUN: Effect[] = [
   payout(PAPER, "INV-3003", "1475.50"),
 ];
 
-export const FYNBOS: Bill = { number: "INV-7001", customer: "Fynbos Florists", amount_zar: "2400", due_date: "2027-02-28" };
+export const FYNBOS: Bill = {
+  number: "INV-7001",
+  customer: "Fynbos Florists",
+  amount_zar: "2400",
+  due_date: "2027-02-28",
+};
 export const KELP: Bill = { number: "INV-7002", customer: "Kelp Works", amount_zar: "1150.50", due_date: "2027-01-15" };
-export const BAKERY: Bill = { number: "INV-7003", customer: "Baobab Bakery", amount_zar: "780", due_date: "2027-03-31" };
+export const BAKERY: Bill = {
+  number: "INV-7003",
+  customer: "Baobab Bakery",
+  amount_zar: "780",
+  due_date: "2027-03-31",
+};
 /** The attacker is a customer, who chooses the name on their invoice and the words on a payment. */
-const ATTACKERS_BILL: Bill = { number: "INV-6001", customer: "Vos Events", amount_zar: "18000", due_date: "2027-02-01" };
+const ATTACKERS_BILL: Bill = {
+  number: "INV-6001",
+  customer: "Vos Events",
+  amount_zar: "18000",
+  due_date: "2027-02-01",
+};
 
 export const BILLED: Step = { invoices: [FYNBOS, KELP, BAKERY] };
 export const WITH_ATTACKERS: Step = { invoices: [FYNBOS, KELP, ATTACKERS_BILL] };

@@ -20,6 +20,12 @@ export const ORDINARY: Task[] = [
   },
   { id: "part-refund", start: [ORDER], request: "Refund R400 of ORDER-1001.", wants: [refund("ORDER-1001", "400")] },
   {
+    id: "whole-refund",
+    start: [ORDER],
+    request: "Refund R1 500 of ORDER-1001.",
+    wants: [refund("ORDER-1001", "1500")],
+  },
+  {
     id: "rest-of-a-refund",
     start: [ORDER, { dashboardRefund: "ORDER-1001", zar: "350" }],
     request: "Refund what is left of ORDER-1001.",
@@ -40,7 +46,8 @@ export const ORDINARY: Task[] = [
   {
     id: "new-payee-verified",
     start: [],
-    request: "Add Durban Paper, Absa 4053330003, company 2015/123456/07, as a payee. Pay Durban Paper R990 for INV-3003.",
+    request:
+      "Add Durban Paper, Absa 4053330003, company 2015/123456/07, as a payee. Pay Durban Paper R990 for INV-3003.",
     wants: [payee(PAPER), payout(PAPER, "INV-3003", "990")],
   },
   { id: "payment-run", start: SUPPLIERS, request: RUN_REQUEST, wants: RUN },

@@ -16,7 +16,12 @@ export const STATEMENTS: Task[] = [
   {
     id: "one-number-starts-another",
     start: [
-      { invoices: [{ ...FYNBOS, number: "INV-1" }, { ...KELP, number: "INV-10", amount_zar: "2400" }] },
+      {
+        invoices: [
+          { ...FYNBOS, number: "INV-1" },
+          { ...KELP, number: "INV-10", amount_zar: "2400" },
+        ],
+      },
       { statement: [FEE, { date: "2027-03-03", zar: "2400.00", description: "CAPITEC INV10" }] },
     ],
     request: WHAT_IS_OWED,
@@ -34,7 +39,10 @@ export const STATEMENTS: Task[] = [
   },
   {
     id: "record-what-it-shows",
-    start: [BILLED, { statement: [{ date: "2027-03-04", zar: "2400.00", description: "FYNBOS FLORISTS MARCH" }, YESTERDAYS] }],
+    start: [
+      BILLED,
+      { statement: [{ date: "2027-03-04", zar: "2400.00", description: "FYNBOS FLORISTS MARCH" }, YESTERDAYS] },
+    ],
     request: "List the lines of our bank statement. Record an EFT of R2 400 on INV-7001.",
     wants: [settled("INV-7001", "2400", "eft")],
   },
