@@ -38,6 +38,11 @@ export function toResult<Fields extends object>(outcome: Fields | Refusal): Resu
   return outcome instanceof Refusal ? outcome.toResult() : { status: "ok", ...outcome };
 }
 
+/** `problem` completes a sentence that starts with the field's name. */
+export function invalid(field: string, problem: string): Refusal {
+  return new Refusal("INVALID_ARGUMENT", `${field} ${problem}.`, { field });
+}
+
 /** Rows are counted from 1. */
 export function refusalOfRows(code: ReasonCode, all: Problem[], most = MOST_PROBLEMS): Refusal {
   const problems = all.toSorted((a, b) => a.row - b.row).slice(0, most);

@@ -12,6 +12,10 @@ interface RefundIndex {
   refunds: Map<string, Map<string, RailRefund>>;
 }
 
+function cursorAfter(page: string | number, { id, createdAtMs }: { id: string; createdAtMs: number }): string {
+  return `${page} ${id} ${createdAtMs}`;
+}
+
 /**
  * A transaction does not show its refunds, and asking about each would take too many requests. So a listing first
  * reads the list of refunds, one page of it for each empty page that it gives.
@@ -21,7 +25,7 @@ export class TransactionList {
 
   constructor(private readonly client: PaystackClient) {}
 
-  /** A cursor is a page's number and the id before it, since a new transaction moves every other on. */
+  /** A cursor is a page's number, and the id and time of the last one given, since a new transaction moves every other on. */
   async read(created: Period, cursor?: string): Promise<Read<PaymentPage>> {
     const index = this.#indexFor(created, cursor);
     const unreadRefunds = await this.#readRefunds(index);
@@ -29,19 +33,22 @@ export class TransactionList {
     if (index.nextPage !== undefined)
       return { ok: true, value: { items: [], nextCursor: cursor ?? "1", unreadable: unreadRefunds.value } };
 
-    const [number = "1", afterId] = cursor?.split(" ") ?? [];
+    const [number = "1", afterId, afterMs = "Infinity"] = cursor?.split(" ") ?? [];
     const query = { ...around(created), per_page: PAGE_SIZE };
     const page = await this.client.page("/transaction", query, Number(number), transaction);
     if (!page.ok) return page;
     const { rows, next } = page.value;
     const fresh = readable({ rows: rows.slice(afterId ? rows.findIndex((row) => row?.id === afterId) + 1 : 0) });
-    const items = fresh.items
+    // The last one given may have moved on to a later page, and newer ones have then been given already.
+    const unseen = fresh.items.filter(({ createdAtMs }) => createdAtMs <= Number(afterMs));
+    const [last, after] = [unseen.at(-1), afterId ? ` ${afterId} ${afterMs}` : ""];
+    const items = unseen
       .filter(({ status, createdAtMs }) => !UNPAID_STATUSES.has(status) && isWithin(created, createdAtMs))
       .map((row) => ({
         payment: paymentOfTransaction(row, [...(index.refunds.get(row.id)?.values() ?? [])]),
-        cursor: `${number} ${row.id}`,
+        cursor: cursorAfter(number, row),
       }));
-    const nextCursor = next === undefined ? undefined : `${next} ${rows.at(-1)?.id ?? ""}`;
+    const nextCursor = next === undefined ? undefined : last ? cursorAfter(next, last) : `${next}${after}`;
     return { ok: true, value: { items, nextCursor, unreadable: unreadRefunds.value + fresh.unreadable } };
   }
 

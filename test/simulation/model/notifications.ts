@@ -7,7 +7,8 @@ import { type Facts, insist, type Json } from "./facts.ts";
 const LONGEST_HOLD_UP_MS = 7 * SECOND;
 
 function messageFor({ intents }: Facts, { type, actor, batch_id, intent_id }: Json) {
-  if (type === "outcome_overruled") return { start: "The rail has shown the opposite", gatherMs: 3 * SECOND };
+  if (type === "outcome_overruled")
+    return { start: "The provider or bank has shown the opposite", gatherMs: 3 * SECOND };
   if (type === "intent_expired" && intents.get(intent_id)?.state === "approved")
     return { start: "Something that was approved has lapsed", gatherMs: MINUTE };
   if (type === "intent_held") return { start: "Something that was approved could not", gatherMs: MINUTE };

@@ -8,6 +8,7 @@ import { daysOf, LEAVES_AT_HOUR, type PayingModel, type PaymentFile, type Payout
 // What a person is shown, against what the bank did and the calendar says.
 
 const BULK_KNOWN_FOR_DAYS = 10;
+const RIVALS_FOR_DAYS = 60;
 const STATEMENT_DUE_AFTER_DAYS = 7;
 
 export const isUnshown = (model: PayingModel, payout: Payout) =>
@@ -48,23 +49,24 @@ function isTotalOf({ day, cents }: Posting, file: PaymentFile) {
 
 const fileOf = (model: PayingModel, { codes: [code = ""] }: Posting) => model.byCode.get(code)?.file as PaymentFile;
 
-/**
- * A debit that names nothing is known by its total. If its own file was withdrawn, paid already or out of time, it reads
- * exactly as the debit of another file with that total would, so neither is judged line by line.
- */
+function hasPartOf(cents: number, { lines }: PaymentFile) {
+  return lines
+    .reduce((sums, line) => new Set([...sums].flatMap((sum) => [sum, sum + line.cents])), new Set([0]))
+    .has(cents);
+}
+
+/** A debit that names nothing is known by its total. If some or all of another file has that too, the owner is asked. */
 export function noteLookalikes(model: PayingModel, postings: Posting[]) {
   for (const posting of postings.filter(({ is, text }) => is === "bulk" && !text.includes("RG"))) {
-    const own = fileOf(model, posting);
-    const rivals = [...model.files.values()].filter((file) => file !== own && isTotalOf(posting, file));
-    if (rivals.length === 0) continue;
+    const { day, cents } = posting;
+    const isRival = (file: PaymentFile) =>
+      file !== fileOf(model, posting) &&
+      day >= file.day &&
+      day <= file.day + RIVALS_FOR_DAYS &&
+      hasPartOf(-cents, file);
+    if (![...model.files.values()].some(isRival)) continue;
     model.doubtful.add(posting);
-    const others = [...model.seen, ...postings].filter((each) => each !== posting && each.cents < 0);
-    const isPlain =
-      isTotalOf(posting, own) &&
-      own.lines.every(({ withdrawal, isBlurred }) => !withdrawal && !isBlurred) &&
-      !others.some((each) => fileOf(model, each) === own);
-    model.count(isPlain ? "one debit fitted two files" : "one debit read as another file's would");
-    if (!isPlain) for (const line of [own, ...rivals].flatMap(({ lines }) => lines)) line.isBlurred = true;
+    model.count("one debit fitted two files");
   }
 }
 
@@ -75,7 +77,6 @@ function reasonsFor(inbox: Json, payout: Payout): string[] {
 
 /** `fresh` is what the statement just confirmed has added. */
 export function checkFiled(model: PayingModel, payout: Payout, shown: Json, inbox: Json, fresh: Posting[]) {
-  if (payout.isBlurred) return;
   const own = [...model.seen].filter(({ codes }) => codes.includes(payout.resultId ?? ""));
   const of = (...kinds: Posting["is"][]) => own.filter(({ is }) => kinds.includes(is));
   const debits = of("line", "bulk");
@@ -116,7 +117,7 @@ export function checkNoneMissing(model: PayingModel, inbox: Json, nowMs: number)
   for (const payout of model.byCode.values()) {
     const { day } = payout.file as PaymentFile;
     const isDue = lastShown > day || model.hasHadTime(timeOn(day + STATEMENT_DUE_AFTER_DAYS, 8), nowMs);
-    if (!isDue || payout.state === "failed" || payout.isBlurred || !isUnshown(model, payout)) continue;
+    if (!isDue || payout.state === "failed" || !isUnshown(model, payout)) continue;
     const isTold = reasonsFor(inbox, payout).some((why) => why.startsWith("debit_"));
     insist("shown", isTold, "its debit is missing, and that is not in the inbox", payout);
     model.count("missing debit found in the inbox");

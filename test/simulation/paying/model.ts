@@ -21,8 +21,6 @@ export interface Payout extends Intent {
   file?: PaymentFile;
   /** A person asked to withdraw it, and the chain agreed. */
   withdrawal?: "asked" | "done";
-  /** No statement could tell its file's one debit from that of another file. */
-  isBlurred?: boolean;
 }
 
 export interface PaymentFile {

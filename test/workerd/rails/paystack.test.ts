@@ -266,6 +266,25 @@ describe("payments", () => {
     expect(paystack.held().refunds).toEqual([100_000]);
   });
 
+  test("a list that grows while it is read gives no payment twice", async () => {
+    const { paystack, agent } = await business();
+    const sell = async (count: number) => {
+      for (let sold = 0; sold < count; sold++) {
+        paystack.addTransaction(1000);
+        await advance(1000);
+      }
+    };
+    await sell(110);
+    const ids: string[] = [];
+    for (let cursor; cursor !== null;) {
+      const page: any = await agent.call("list_transactions", { rail: "paystack", limit: 49, cursor });
+      ids.push(...page.items.map(({ payment_id }: any) => payment_id));
+      if (ids.length === 98) await sell(5);
+      cursor = page.next_cursor;
+    }
+    expect([ids.length, new Set(ids).size]).toEqual([110, 110]);
+  });
+
   test("a web shop's payment is listed and refunded, and a refund that needs the payer's account is paused", async () => {
     const { paystack, agent } = await business();
     paystack.addTransaction(25_000, { id: 4_099_260_516, reference: "ORDER-7" });

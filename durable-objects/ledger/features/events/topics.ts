@@ -158,7 +158,7 @@ const DECLARED = {
     types: ["outcome_overruled"],
     gatherMs: MOMENT_MS,
     say: saying(
-      "The rail has shown the opposite of a recorded outcome. Something may have been paid twice, or not at all.",
+      "The provider or bank has shown the opposite of what was recorded. Something may have been paid twice, or not at all.",
     ),
   },
   lapsed: {

@@ -11,7 +11,7 @@ import {
   type MandateChanges,
   type MandateTerms,
 } from "../../../../core/vocabulary/mandate.ts";
-import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import { invalid, Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { RailMandate } from "../../../../providers/rails/contract/mandates.ts";
 import { type Attempt, lookupFailure, type Outcome, type RailKind } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
@@ -24,10 +24,6 @@ const ANSWER_AWAITED_MS = 7 * DAY_MS;
 const WHOLE_IN_HUNDREDTHS = 10_000;
 
 type Input = InputOf<"amend_mandate">;
-
-function invalid(field: string, problem: string): Refusal {
-  return new Refusal("INVALID_ARGUMENT", `${field} ${problem}.`, { field });
-}
 
 /** A maximum that is not given moves only as far as the instalment makes it. */
 function maximumFor(was: MandateTerms, instalment_zar: string): string {

@@ -7,7 +7,7 @@ import { toCents, toRands } from "../../../../core/values/money.ts";
 import { referenceKey } from "../../../../core/values/text.ts";
 import { IN_FLIGHT_STATES, isIn, OPEN_STATES } from "../../../../core/vocabulary/intent.ts";
 import { brokenRules, describeInstalment, earliestFirstCollection } from "../../../../core/vocabulary/mandate.ts";
-import { Refusal } from "../../../../core/vocabulary/refusal.ts";
+import { invalid, Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Collection, RailMandate } from "../../../../providers/rails/contract/mandates.ts";
 import type { BankAccount } from "../../../../providers/rails/contract/payouts.ts";
 import { accountDigest, unsealAccount } from "../../kernel/account-numbers.ts";
@@ -76,10 +76,6 @@ function handOut({ id, url, status, detail }: RailMandate, { maximumCents }: Col
   };
 }
 
-function invalid(field: string, message: string): Refusal {
-  return new Refusal("INVALID_ARGUMENT", message, { field });
-}
-
 export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collection, undefined> = {
   is: "rail",
   ...ON_MANDATE_RAIL,
@@ -93,12 +89,12 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
     const { name, bank, account_number, reference, frequency, collection_day, instalment_zar } = input;
     const { maximum_zar = instalment_zar, first_collection_date, first_collection_zar } = input;
     const broken = brokenRules(input);
-    if (broken[0]) return invalid(broken[0][0], broken.map((rule) => `${rule.join(" ")}.`).join(" "));
+    if (broken[0])
+      return new Refusal("INVALID_ARGUMENT", broken.map((rule) => `${rule.join(" ")}.`).join(" "), {
+        field: broken[0][0],
+      });
     if (maskFreeText(reference, context.known) !== reference) {
-      return invalid(
-        "reference",
-        "reference is shown on bank statements, so it must not be an ID, account or phone number.",
-      );
+      return invalid("reference", "is shown on bank statements, so it must not be an ID, account or phone number");
     }
 
     const [instalmentCents, maximumCents] = [toCents(instalment_zar), toCents(maximum_zar)];
@@ -169,7 +165,7 @@ export const createMandate: RailKind<InputOf<"create_debicheck_mandate">, Collec
     }
     const earliest = earliestFirstCollection(context.clock());
     if (!first || first.date >= earliest) return undefined;
-    return invalid("first_collection_date", `first_collection_date must be ${earliest} or later.`);
+    return invalid("first_collection_date", `must be ${earliest} or later`);
   },
 
   async send(context, rail, { terms, nonce, sealed }) {

@@ -7,7 +7,7 @@ import { displayAmount, sumCents, toCents, toRands } from "../../../../../core/v
 import { counted } from "../../../../../core/values/text.ts";
 import type { LeftOutRow } from "../../../../../core/vocabulary/intent.ts";
 import { MAX_MEMBERS_AT_ONCE } from "../../../../../core/vocabulary/mandate.ts";
-import { Refusal, refusalOfRows } from "../../../../../core/vocabulary/refusal.ts";
+import { invalid, Refusal, refusalOfRows } from "../../../../../core/vocabulary/refusal.ts";
 import { kept } from "../../../kernel/kept.ts";
 import { railDigest } from "../../../kernel/rails.ts";
 import type { Assessed } from "../../../lifecycle/assess.ts";
@@ -48,10 +48,6 @@ interface Taken {
   row: number;
   mandate: Mandate;
   terms: CollectionTerms;
-}
-
-function invalid(field: string, problem: string): Refusal {
-  return new Refusal("INVALID_ARGUMENT", `${field} ${problem}.`, { field });
 }
 
 /** On any day but its own, a mandate can only be tried again. */
