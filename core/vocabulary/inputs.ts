@@ -1,4 +1,6 @@
 import * as z from "zod";
+// A value read through `z.core` would put all of Zod's translations into the bundle.
+import { $ZodCheckMaxLength } from "zod/v4/core";
 import { plain } from "../privacy/fields.ts";
 import { MIN_ACCOUNT_DIGITS } from "../privacy/masking.ts";
 import { isPrivateInTransit } from "../values/loopback.ts";
@@ -259,7 +261,7 @@ function takesFile(type: z.core.$ZodType): boolean {
 
 /** The list's own limit, which it would check only after it had parsed every item. */
 function problemWithLength({ def }: z.ZodArray, list: object): string | undefined {
-  const limit = def.checks?.find((check) => check instanceof z.core.$ZodCheckMaxLength);
+  const limit = def.checks?.find((check) => check instanceof $ZodCheckMaxLength);
   if (!limit || !Array.isArray(list) || list.length <= limit._zod.def.maximum) return undefined;
   const error = (): string => `must have at most ${limit._zod.def.maximum} entries`;
   return z.any().check(limit).safeParse(list, { error }).error?.issues[0]?.message;
