@@ -29,6 +29,8 @@ export function copyConfig(
   { workerName, isLocal }: { workerName?: string; isLocal?: true } = {},
 ): string {
   const config = readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8")
+    // Its aliases must still lead to the package.
+    .replaceAll(/"\.\/(worker\/.+)"/g, (_, file: string) => JSON.stringify(path.join(PACKAGE_ROOT, file)))
     // Not with --name, from which `secret list` and `deploy` can work out different names.
     .replace(/^name = .*/m, (line) => (workerName ? `name = "${workerName}"` : line))
     // Locally wrangler runs no cron, and would warn of that at every start.

@@ -1,0 +1,2 @@
+// Stands in for the modules that `[alias]` in wrangler.toml keeps out of the bundle.
+module.exports = {};
