@@ -42,7 +42,9 @@ const Everyone: FC<{ visit: Visit; people: People }> = ({ visit, people }) => (
         <span>
           <strong>{name}</strong> <span class="badge">{inWords(role)}</span>
           <small>
-            {passkeys.map((passkey) => `${nameOfPasskey(passkey)}, used ${timeOf(passkey.last_used_at)}`).join("; ")}
+            {passkeys
+              .map((passkey) => `${nameOfPasskey(passkey)}, used about ${timeOf(passkey.last_used_at)}`)
+              .join("; ")}
           </small>
         </span>
         {may(visit, "own") && id !== visit.operator.person?.id && (
@@ -71,7 +73,7 @@ const OwnPasskeys: FC<{ visit: Visit; passkeys: Passkey[] }> = ({ visit, passkey
         <span>
           <strong>{nameOfPasskey(passkey)}</strong>
           <small>Added {timeOf(passkey.created_at)}</small>
-          <small>Last used {timeOf(passkey.last_used_at)}</small>
+          <small>Last used about {timeOf(passkey.last_used_at)}</small>
         </span>
         {passkeys.length > 1 && (
           <a class="button small danger" href={pathTo(visit, `/passkeys/remove?id=${passkey.id}`)}>

@@ -6,7 +6,7 @@ import {
   type Statement,
   STATEMENT_LIFETIME_MS,
 } from "../../../core/audit/statement.ts";
-import { MINUTE_MS } from "../../../core/values/calendar.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/values/calendar.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import type { Kernel } from "../kernel/services.ts";
 import { findPasskey } from "./operators.ts";
@@ -25,6 +25,18 @@ interface CheckedAssertion {
   expiresAtMs: number;
 }
 
+function isUsed({ db }: Services, challenge: string): boolean {
+  return db.select().from(usedChallenges).where(eq(usedChallenges.challenge, challenge)).get() !== undefined;
+}
+
+/** In the place of one that has lapsed, if there is one: to delete that would cost a row of its own. */
+function noteUsed({ db, clock }: Services, used: typeof usedChallenges.$inferInsert): void {
+  const hasLapsed = lte(usedChallenges.expiresAtMs, clock() - CLOCK_SKEW_MS);
+  const lapsed = db.select().from(usedChallenges).where(hasLapsed).limit(1).get();
+  if (lapsed) db.update(usedChallenges).set(used).where(eq(usedChallenges.challenge, lapsed.challenge)).run();
+  else db.insert(usedChallenges).values(used).run();
+}
+
 /** The part that needs a wait. It proves nothing until `spendAssertion` has used it up. */
 export async function checkProof(
   context: Services,
@@ -35,9 +47,7 @@ export async function checkProof(
   if (!passkey) return new Refusal("NOT_PERMITTED", "That passkey is not enrolled here.");
   // As when a page is reloaded. The authenticator's counter would refuse it too, but as if nothing had been done.
   const challenge = challengeOf(statement);
-  if (context.db.select().from(usedChallenges).where(eq(usedChallenges.challenge, challenge)).get()) {
-    return new Refusal("NOT_PERMITTED", ALREADY_USED);
-  }
+  if (isUsed(context, challenge)) return new Refusal("NOT_PERMITTED", ALREADY_USED);
   const checked = await checkAssertion(statement, assertion, passkey);
   if (!checked) return new Refusal("NOT_PERMITTED", "The passkey did not sign exactly this. Please try again.");
   return { passkey, ...checked, challenge, expiresAtMs: Date.parse(statement.expires_at) };
@@ -53,18 +63,13 @@ export function spendAssertion(
   if (expiresAtMs <= nowMs || expiresAtMs > nowMs + STATEMENT_LIFETIME_MS + CLOCK_SKEW_MS) {
     return new Refusal("NOT_PERMITTED", "That took more than five minutes. Please try again.");
   }
-  if (!findPasskey(context, passkey.id)) return new Refusal("NOT_PERMITTED", "That passkey has been removed.");
-  const [isFirstUse] = db
-    .insert(usedChallenges)
-    .values({ challenge, expiresAtMs })
-    .onConflictDoNothing()
-    .returning()
-    .all();
-  if (!isFirstUse) return new Refusal("NOT_PERMITTED", ALREADY_USED);
+  const stored = findPasskey(context, passkey.id);
+  if (!stored) return new Refusal("NOT_PERMITTED", "That passkey has been removed.");
+  if (isUsed(context, challenge)) return new Refusal("NOT_PERMITTED", ALREADY_USED);
 
-  db.delete(usedChallenges)
-    .where(lte(usedChallenges.expiresAtMs, nowMs - CLOCK_SKEW_MS))
-    .run();
-  db.update(passkeys).set({ counter, lastUsedAtMs: nowMs }).where(eq(passkeys.id, passkey.id)).run();
+  noteUsed(context, { challenge, expiresAtMs });
+  // Most passkeys count nothing. Their use is noted once an hour, as a key's is.
+  if (counter !== stored.counter || nowMs - stored.lastUsedAtMs >= HOUR_MS)
+    db.update(passkeys).set({ counter, lastUsedAtMs: nowMs }).where(eq(passkeys.id, passkey.id)).run();
   return undefined;
 }

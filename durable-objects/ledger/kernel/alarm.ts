@@ -32,7 +32,7 @@ const MISSING_TASK: Task<unknown> = {
 async function perform<Services extends Kernel>(context: Services, task: Task<Services>, work: DueWork): Promise<void> {
   try {
     const isFinished = await task.run(context, work.subject, work.runs);
-    if (isFinished) context.transact(() => context.schedule.finish(work));
+    context.transact(() => (isFinished ? context.schedule.finish(work) : context.schedule.book(work)));
   } catch (error) {
     if (!isQuotaError(error)) logBug(`${work.task} of ${work.subject}`, error, context.known);
   }
@@ -46,23 +46,44 @@ async function endsWithin(schedule: Schedule, durationMs: number): Promise<boole
 
 /**
  * Only one run of the alarm goes at a time. So this one stays with what is running only until other work could
- * start or needs more subrequests, and then leaves the slow tasks to end under the next.
+ * start or needs more subrequests, and then leaves the slow tasks to end under the next. Answers whether all have ended.
  */
-export async function runDueWork<Services extends Kernel>(context: Services, tasks: Tasks<Services>): Promise<void> {
+async function stayWithRunning({ schedule, clock, subrequests }: Kernel): Promise<boolean> {
+  const startedAtMs = clock();
+  const patienceMs = (): number => Math.min(Math.max(PATIENCE_MS.least, (clock() - startedAtMs) / 4), PATIENCE_MS.most);
+  while (!(await endsWithin(schedule, Math.round(patienceMs())))) {
+    if (subrequests.isWaitedFor) return false;
+    if (clock() >= startedAtMs + PATIENCE_MS.least && schedule.startable(clock()).length > 0) return false;
+  }
+  return true;
+}
+
+function start<Services extends Kernel>(context: Services, tasks: Tasks<Services>, due: DueWork[]): void {
   const { schedule, clock } = context;
   const taskOf = ({ task }: DueWork): Task<Services> => tasks[task] ?? MISSING_TASK;
   const backoffAfter = (work: DueWork): number =>
     taskOf(work).backoffMs[work.runs] ?? Math.max(...taskOf(work).backoffMs);
-  const startedAtMs = clock();
-  for (const work of context.transact(() => schedule.take(clock(), TASKS_PER_RUN, backoffAfter))) {
+  for (const work of context.transact(() => schedule.take(due, clock(), backoffAfter))) {
     schedule.running.set(
       work,
       perform(context, taskOf(work), work).finally(() => schedule.running.delete(work)),
     );
   }
-  const patienceMs = (): number => Math.min(Math.max(PATIENCE_MS.least, (clock() - startedAtMs) / 4), PATIENCE_MS.most);
-  while (!(await endsWithin(schedule, Math.round(patienceMs())))) {
-    if (context.subrequests.isWaitedFor) return;
-    if (clock() >= startedAtMs + PATIENCE_MS.least && schedule.startable(clock()).length > 0) return;
+}
+
+export async function runDueWork<Services extends Kernel>(context: Services, tasks: Tasks<Services>): Promise<void> {
+  const { schedule, clock } = context;
+  const due = schedule.startable(clock()).slice(0, TASKS_PER_RUN);
+  const isJustAsked = schedule.isJustAsked(due);
+  try {
+    start(context, tasks, due);
+    if (!(await stayWithRunning(context)) || !isJustAsked) return;
+    // Such as the event of a payment that was just read, which then costs no alarm of its own.
+    const following = schedule.startable(clock()).slice(0, TASKS_PER_RUN - due.length);
+    if (!schedule.isJustAsked(following)) return;
+    start(context, tasks, following);
+    await stayWithRunning(context);
+  } finally {
+    if (isJustAsked) context.transact(() => schedule.endRun());
   }
 }

@@ -35,7 +35,7 @@ export async function openKernel(basics: Basics, secret: string, bindings: Bindi
   const db = drizzle(storage, { casing: "snake_case" });
   await migrateTo(storage, migrations);
   const cache = new Cache();
-  const schedule = new Schedule(db, storage, cache, {
+  const schedule = new Schedule(db, storage, cache, clock(), {
     limitOf: (lane) => hooks.limitOfLane(kernel, lane),
     deadlineMs: () => (subrequests.isWaitedFor ? clock() : hooks.deadlineMs(kernel)),
     canWrite() {

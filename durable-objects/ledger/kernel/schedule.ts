@@ -4,7 +4,10 @@ import { dueWork, type DueWork } from "./schema.ts";
 import type { Database } from "./services.ts";
 
 /** One task, for one subject. Work waits only for work in its own lane. */
-export type Work = Pick<DueWork, "task" | "subject" | "lane">;
+export interface Work extends Pick<DueWork, "task" | "subject" | "lane"> {
+  /** It moves no money, and may run again straight after a crash. That spares it rows: see `take`. */
+  isRepeatable?: true;
+}
 
 export interface Pacing {
   /** How many of a lane's tasks may run at once, and from when. */
@@ -15,6 +18,9 @@ export interface Pacing {
   canWrite(): boolean;
 }
 
+// Far more than can be asked for in a millisecond, so the turns of one waking come after those of the last.
+const TURNS_PER_MS = 1000;
+
 const cachedHeads = new Cached<Map<string, number>>();
 
 /** The table of due work, and the one alarm that it feeds. */
@@ -22,21 +28,34 @@ export class Schedule {
   /** Work that has been taken and has not ended. */
   readonly running = new Map<DueWork, Promise<void>>();
   #alarmAtMs = Infinity;
+  #lastTurn: number;
+  /** Repeatable work that has been asked for since work was last taken. */
+  readonly #justAsked = new Set<string>();
+  /** The next run of taken work, where that is yet to be stored. */
+  readonly #unbooked = new Map<string, DueWork>();
+  #isAlarmPutOff = false;
 
   constructor(
     private readonly db: Database,
     private readonly storage: DurableObjectStorage,
     private readonly cache: Cache,
+    openedAtMs: number,
     private readonly pacing: Pacing,
-  ) {}
+  ) {
+    this.#lastTurn = openedAtMs * TURNS_PER_MS;
+  }
 
   /** Asks for a run at `dueAtMs` at the latest, and starts the task's backoff afresh, as after so many `runs`. */
-  add({ task, subject, lane }: Work, dueAtMs: number, runs = 0): void {
+  add(work: Work, dueAtMs: number, runs = 0): void {
+    const { task, subject, lane } = work;
+    this.book(work);
+    if (work.isRepeatable) this.#justAsked.add(keyOf(work));
+    else this.#isAlarmPutOff = false;
     const heads = this.#laneHeads();
     heads.set(lane, Math.min(dueAtMs, heads.get(lane) ?? Infinity));
     this.db
       .insert(dueWork)
-      .values({ task, subject, lane, dueAtMs, runs })
+      .values({ task, subject, lane, dueAtMs, runs, turn: ++this.#lastTurn })
       .onConflictDoUpdate({
         target: [dueWork.task, dueWork.subject],
         set: { dueAtMs: sql`min(${dueWork.dueAtMs}, ${dueAtMs})`, lane, runs },
@@ -46,10 +65,13 @@ export class Schedule {
   }
 
   drop(work: Work): void {
+    // Its lane's head was in the past, and would have the alarm ring for nothing.
+    if (this.#unbooked.delete(keyOf(work))) cachedHeads.forget(this.cache);
     this.db.delete(dueWork).where(matches(work)).run();
   }
 
   postpone(work: Work, dueAtMs: number): void {
+    this.#unbooked.delete(keyOf(work));
     cachedHeads.forget(this.cache);
     this.db.update(dueWork).set({ dueAtMs, runs: 0 }).where(matches(work)).run();
   }
@@ -73,18 +95,15 @@ export class Schedule {
       const { most, fromMs } = this.pacing.limitOf(lane);
       const running = [...this.running.keys()].filter((work) => work.lane === lane);
       if (Math.max(headMs, fromMs) > nowMs || running.length >= most) return [];
-      return (
-        this.db
-          .select()
-          .from(dueWork)
-          .where(and(eq(dueWork.lane, lane), lte(dueWork.dueAtMs, nowMs)))
-          // Work that is due at one moment runs in the order in which it was asked for.
-          .orderBy(asc(dueWork.dueAtMs), sql`rowid`)
-          .limit(most)
-          .all()
-          .filter(({ task, subject }) => !running.some((work) => work.task === task && work.subject === subject))
-          .slice(0, most - running.length)
-      );
+      return this.db
+        .select()
+        .from(dueWork)
+        .where(and(eq(dueWork.lane, lane), lte(dueWork.dueAtMs, nowMs)))
+        .orderBy(asc(dueWork.dueAtMs), asc(dueWork.turn))
+        .limit(most)
+        .all()
+        .filter(({ task, subject }) => !running.some((work) => work.task === task && work.subject === subject))
+        .slice(0, most - running.length);
     });
     return queues
       .flatMap((queue) => queue.map((work, turn) => ({ work, turn })))
@@ -92,18 +111,51 @@ export class Schedule {
       .map(({ work }) => work);
   }
 
-  /** Takes due work and books its next run now, so that a crash while it runs loses nothing. */
-  take(nowMs: number, most: number, backoffMs: (work: DueWork) => number): DueWork[] {
-    const taken = this.startable(nowMs).slice(0, most);
+  /** Whether all of this is repeatable, and has not been tried since it was asked for. */
+  isJustAsked(works: Work[]): boolean {
+    return works.length > 0 && works.every((work) => this.#justAsked.has(keyOf(work)));
+  }
+
+  /**
+   * Takes due work and books its next run now, so that a crash while it runs neither loses it nor repeats it at once.
+   * Work that `isJustAsked` mostly ends in one run, so its booking and the next alarm wait for `endRun`. A crash leaves
+   * it due, Cloudflare rings the unfinished alarm again, and it is then taken like any other.
+   */
+  take(due: DueWork[], nowMs: number, backoffMs: (work: DueWork) => number): DueWork[] {
+    const taken = due.map((work) => ({ ...work, dueAtMs: nowMs + backoffMs(work), runs: work.runs + 1 }));
+    this.#isAlarmPutOff = this.isJustAsked(due);
+    this.#justAsked.clear();
     cachedHeads.forget(this.cache);
-    return taken.map((work) => {
-      const next = { dueAtMs: nowMs + backoffMs(work), runs: work.runs + 1 };
-      return this.db.update(dueWork).set(next).where(matches(work)).returning().get();
-    });
+    for (const work of taken) {
+      if (this.#isAlarmPutOff) this.#unbooked.set(keyOf(work), work);
+      else this.#store(work);
+    }
+    return taken;
+  }
+
+  /** Stores the next run of taken work, if `take` has not. */
+  book(work: Work): void {
+    const next = this.#unbooked.get(keyOf(work));
+    this.#unbooked.delete(keyOf(work));
+    if (next) this.#store(next);
+  }
+
+  /** Before a run of the alarm returns. */
+  endRun(): void {
+    const unbooked = [...this.#unbooked.values()];
+    this.#unbooked.clear();
+    this.#isAlarmPutOff = false;
+    for (const work of unbooked) this.#store(work);
+  }
+
+  #store(work: DueWork): void {
+    cachedHeads.forget(this.cache);
+    this.db.update(dueWork).set({ dueAtMs: work.dueAtMs, runs: work.runs }).where(matches(work)).run();
   }
 
   /** Ends taken work, unless it was asked for again while it ran. */
   finish(work: DueWork): void {
+    if (this.#unbooked.has(keyOf(work))) return this.drop(work);
     this.db
       .delete(dueWork)
       .where(and(matches(work), eq(dueWork.runs, work.runs), eq(dueWork.dueAtMs, work.dueAtMs)))
@@ -129,6 +181,7 @@ export class Schedule {
 
   /** With no await since the transaction, the alarm is committed together with it. */
   setAlarm(): void {
+    if (this.#isAlarmPutOff) return;
     const startsMs = [...this.#laneHeads()].map(([lane, headMs]) => Math.max(headMs, this.pacing.limitOf(lane).fromMs));
     this.ringBy(Math.min(...startsMs, this.pacing.deadlineMs()));
   }
@@ -152,6 +205,10 @@ export class Schedule {
     this.#alarmAtMs = atMs ?? Infinity;
     cachedHeads.forget(this.cache);
   }
+}
+
+function keyOf({ task, subject }: Work): string {
+  return `${task} ${subject}`;
 }
 
 function matches({ task, subject }: Work): ReturnType<typeof and> {

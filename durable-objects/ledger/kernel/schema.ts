@@ -39,10 +39,12 @@ export const dueWork = sqliteTable(
     dueAtMs: integer().notNull(),
     /** Runs since it was last asked for. */
     runs: integer().notNull(),
+    /** Work that is due at one moment runs in the order in which it was first asked for. */
+    turn: integer().notNull().default(0),
   },
   (table) => [
     primaryKey({ columns: [table.task, table.subject] }),
-    index("due_work_by_lane").on(table.lane, table.dueAtMs),
+    index("due_work_by_lane").on(table.lane, table.dueAtMs, table.turn),
   ],
 );
 export type DueWork = typeof dueWork.$inferSelect;

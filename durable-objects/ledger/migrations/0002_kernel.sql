@@ -26,19 +26,47 @@ DROP TABLE `released_records`;--> statement-breakpoint
 CREATE INDEX `records_by_parent` ON `records` (`parent_id`) WHERE "records"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX `mandates_by_status` ON `records` (`type`,`status`,`intent_seq`) WHERE type = 'mandate';--> statement-breakpoint
 ALTER TABLE `aliases` RENAME COLUMN `payment_id` TO `record_id`;--> statement-breakpoint
-DROP INDEX `due_work_by_time`;--> statement-breakpoint
-ALTER TABLE `due_work` ADD `lane` text DEFAULT '' NOT NULL;--> statement-breakpoint
-UPDATE `due_work` SET (`subject`, `lane`) = (
-	SELECT `rail` || ' ' || `subject`, `rail` || ' reads' FROM `records` WHERE `id` = `subject` OR `parent_id` = `subject`
-) WHERE `task` = 'poll_record' AND EXISTS (SELECT 1 FROM `records` WHERE `id` = `subject` OR `parent_id` = `subject`);--> statement-breakpoint
-UPDATE `due_work` SET `lane` = coalesce((
+ALTER TABLE `due_work` RENAME TO `released_due_work`;--> statement-breakpoint
+CREATE TABLE `due_work` (
+	`task` text NOT NULL,
+	`subject` text NOT NULL,
+	`lane` text DEFAULT '' NOT NULL,
+	`due_at_ms` integer NOT NULL,
+	`runs` integer NOT NULL,
+	`turn` integer DEFAULT 0 NOT NULL,
+	PRIMARY KEY(`task`, `subject`)
+) WITHOUT ROWID;--> statement-breakpoint
+INSERT INTO `due_work`
+SELECT `task`, coalesce(`polled_rail` || ' ' || `subject`, `subject`), coalesce(`polled_rail` || ' reads', (
 	SELECT `rail` || CASE `task`
 		WHEN 'execute_intent' THEN iif(`batch_id` IS NULL, ' sends', ' groups')
 		WHEN 'recover_intent' THEN ' recovery'
 		ELSE ' reads'
 	END FROM `intents` WHERE `id` = `subject`
-), `task`) WHERE `lane` = '';--> statement-breakpoint
-CREATE INDEX `due_work_by_lane` ON `due_work` (`lane`,`due_at_ms`);--> statement-breakpoint
+), `task`), `due_at_ms`, `runs`, `turn`
+FROM (
+	SELECT *, rowid AS `turn`,
+		(SELECT `rail` FROM `records` WHERE `task` = 'poll_record' AND (`id` = `subject` OR `parent_id` = `subject`)) AS `polled_rail`
+	FROM `released_due_work`
+);--> statement-breakpoint
+DROP TABLE `released_due_work`;--> statement-breakpoint
+CREATE INDEX `due_work_by_lane` ON `due_work` (`lane`,`due_at_ms`,`turn`);--> statement-breakpoint
+ALTER TABLE `known_accounts` RENAME TO `released_known_accounts`;--> statement-breakpoint
+CREATE TABLE `known_accounts` (
+	`last_four` text NOT NULL,
+	`digest` text NOT NULL,
+	`length` integer NOT NULL,
+	PRIMARY KEY(`last_four`, `digest`)
+) WITHOUT ROWID;--> statement-breakpoint
+INSERT INTO `known_accounts` SELECT * FROM `released_known_accounts`;--> statement-breakpoint
+DROP TABLE `released_known_accounts`;--> statement-breakpoint
+ALTER TABLE `used_challenges` RENAME TO `released_used_challenges`;--> statement-breakpoint
+CREATE TABLE `used_challenges` (
+	`challenge` text PRIMARY KEY NOT NULL,
+	`expires_at_ms` integer NOT NULL
+) WITHOUT ROWID;--> statement-breakpoint
+INSERT INTO `used_challenges` SELECT * FROM `released_used_challenges`;--> statement-breakpoint
+DROP TABLE `released_used_challenges`;--> statement-breakpoint
 CREATE TABLE `account_checks` (
 	`intent_id` text PRIMARY KEY NOT NULL,
 	`verification` text NOT NULL

@@ -25,7 +25,7 @@ export interface RecordType<Services> {
 export type RecordTypes<Services> = Record<RecordTypeName, RecordType<Services>>;
 
 export function pollOf({ rail, id }: RecordKey): Work {
-  return { task: "poll_record", subject: `${rail} ${id}`, lane: `${rail} reads` };
+  return { task: "poll_record", subject: `${rail} ${id}`, lane: `${rail} reads`, isRepeatable: true };
 }
 
 /** Covers webhooks that never come, until a record and its parts have come to rest. */

@@ -147,7 +147,7 @@ describe("a receiver that fails", () => {
 
     await advance(31 * DAY_MS);
     await paidLink(agent);
-    expect((await sql("select * from deliveries")).length).toBeLessThan(70);
+    expect([shop.events.length, (await sql("select * from deliveries")).length]).toEqual([71, 70]);
   });
 });
 
@@ -159,7 +159,7 @@ test("a payment costs no row for events while nothing listens, and few with a we
   expect(await sql("select name from readers union select seq from deliveries")).toEqual([]);
   await backend();
   await whole("3");
-  expect((await whole("4")) - alone).toBeLessThanOrEqual(12);
+  expect((await whole("4")) - alone).toBeLessThanOrEqual(6);
 });
 
 test("the address must be https, is kept secret with its secret, and takes an owner's passkey in production", async () => {

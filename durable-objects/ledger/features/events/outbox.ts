@@ -68,7 +68,7 @@ export class Reader<State> {
     readonly task: string,
     private readonly firstState: State,
   ) {
-    this.#work = { task, subject: "", lane: task };
+    this.#work = { task, subject: "", lane: task, isRepeatable: true };
   }
 
   place({ db, cache }: Kernel): Place<State> {

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lt, lte, ne } from "drizzle-orm";
+import { and, asc, eq, lte } from "drizzle-orm";
 import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import { release } from "../../../../core/privacy/release.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../../core/values/calendar.ts";
@@ -30,7 +30,10 @@ const LATE_TRIES_EVERY_MS = 10 * MINUTE_MS;
 /** After each sign in a row that the receiver is down. */
 const PAUSES_MS = [5 * SECOND_MS, 30 * SECOND_MS, 2 * MINUTE_MS, 5 * MINUTE_MS];
 const LONGEST_PAUSE_MS = 15 * MINUTE_MS;
+/** At the least. */
 const LOGGED_FOR_MS = 30 * DAY_MS;
+// To read this many that are no events is cheaper than the write that would move the cursor past them.
+const MOST_ENTRIES_READ_AGAIN = 200;
 
 export const UNPAUSED = { pauses: 0, pausedUntilMs: 0 };
 export const webhookReader = new Reader("send_events", UNPAUSED);
@@ -58,8 +61,9 @@ export function writeReceiver({ db, keyring, cache }: Kernel, receiver: Receiver
 
 export function wakeForEvent(context: Kernel, entry: AuditEntry): void {
   if (!sealedReceiver(context) || !eventTypeOf(context, entry)) return;
-  const { pausedUntilMs } = webhookReader.place(context).state;
-  webhookReader.wake(context, Math.max(context.clock(), pausedUntilMs), entry.seq);
+  const { afterSeq, state } = webhookReader.place(context);
+  const fromSeq = entry.seq - afterSeq > MOST_ENTRIES_READ_AGAIN ? entry.seq : afterSeq + 1;
+  webhookReader.wake(context, Math.max(context.clock(), state.pausedUntilMs), fromSeq);
 }
 
 function newEvents(context: Kernel, most: number): { found: Event[]; afterSeq: number; hasMore: boolean } {
@@ -84,17 +88,28 @@ function nextTryAtMs(nowMs: number, triesBefore: number): number | null {
   return Math.ceil((nowMs + waitMs) / everyMs) * everyMs;
 }
 
+/** One whose place in the log a new one may take. To delete it would cost a row of its own. */
+function oldDelivery({ db, clock }: Kernel): Delivery | undefined {
+  const oldest = db.select().from(deliveries).orderBy(asc(deliveries.seq)).limit(SENDS_IN_A_ROUND).all();
+  return oldest.find(({ triedAtMs, state }) => triedAtMs < clock() - LOGGED_FOR_MS && state !== "retrying");
+}
+
 function log(context: Kernel, { id, type }: Event, failure: Undelivered | undefined): void {
   const [seq, triedAtMs] = [seqOf(id), context.clock()];
-  const triesBefore = context.db.select().from(deliveries).where(eq(deliveries.seq, seq)).get()?.tries ?? 0;
+  const before = context.db.select().from(deliveries).where(eq(deliveries.seq, seq)).get();
+  const triesBefore = before?.tries ?? 0;
   const nextMs = failure ? nextTryAtMs(triedAtMs, triesBefore) : null;
   const state: Delivery["state"] = !failure ? "delivered" : nextMs === null ? "failed" : "retrying";
   const set = { state, tries: triesBefore + 1, triedAtMs, nextTryAtMs: nextMs, problem: failure?.problem ?? null };
-  context.db
-    .insert(deliveries)
-    .values({ seq, eventId: id, type, ...set })
-    .onConflictDoUpdate({ target: deliveries.seq, set })
-    .run();
+  const row = { seq, eventId: id, type, ...set };
+  const replaced = before ?? oldDelivery(context);
+  if (replaced)
+    context.db
+      .update(deliveries)
+      .set(before ? set : row)
+      .where(eq(deliveries.seq, replaced.seq))
+      .run();
+  else context.db.insert(deliveries).values(row).run();
   noteTry(context, WEBHOOK, failure);
 }
 
@@ -118,18 +133,6 @@ async function tryEvent(context: Kernel, event: Event, isNew: boolean): Promise<
     });
     return !seemsDown;
   });
-}
-
-function forgetOldDeliveries({ db, clock }: Kernel): void {
-  const oldest = db
-    .select({ seq: deliveries.seq })
-    .from(deliveries)
-    .orderBy(asc(deliveries.seq))
-    .limit(SENDS_IN_A_ROUND);
-  const isOld = and(lt(deliveries.triedAtMs, clock() - LOGGED_FOR_MS), ne(deliveries.state, "retrying"));
-  db.delete(deliveries)
-    .where(and(inArray(deliveries.seq, oldest), isOld))
-    .run();
 }
 
 function nextRoundAtMs(context: Kernel): number {
@@ -159,9 +162,6 @@ export async function sendEvents(context: Kernel): Promise<boolean> {
     return (entry && eventOf(context, entry)) ?? [];
   });
   for (const event of [...fresh, ...again]) if (!(await tryEvent(context, event, fresh.includes(event)))) break;
-  context.transact(() => {
-    forgetOldDeliveries(context);
-    webhookReader.restUntil(context, nextRoundAtMs(context));
-  });
+  context.transact(() => webhookReader.restUntil(context, nextRoundAtMs(context)));
   return false;
 }
