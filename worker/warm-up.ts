@@ -9,7 +9,6 @@ import { html } from "hono/html";
 import { CATALOG, type OperationName } from "../core/contract/tools/catalog.ts";
 import { marketOperations } from "../core/contract/tools/market.ts";
 import type { Operation } from "../core/contract/tools/operation.ts";
-import { readMarketConfig } from "../core/market/settings.ts";
 import { NOTHING_KNOWN } from "../core/privacy/masking.ts";
 import { release } from "../core/privacy/release.ts";
 import { parseArguments } from "../core/vocabulary/inputs.ts";
@@ -17,6 +16,7 @@ import { createServer, type View } from "../gateway/mcp/server.ts";
 import { namedView } from "../gateway/mcp/tools.ts";
 import { compactViewOf } from "./agents/compact-view.ts";
 import { app } from "./app.ts";
+import { warmUpMarket } from "./market/warm-up.ts";
 import { warmUpOAuth } from "./oauth/server.ts";
 import { PlainPage } from "./pages/parts/layout.tsx";
 
@@ -44,7 +44,7 @@ export async function warmUp(): Promise<void> {
     "tools/call": { name: "search_operations", arguments: { query: "pay a suplier" }, ...ENVELOPE },
   });
 
-  readMarketConfig({});
+  await warmUpMarket();
   for (const { input, output } of Object.values<Operation>(marketOperations)) {
     parseArguments(input, { ticker: "NPN" });
     release(output, {}, NOTHING_KNOWN);

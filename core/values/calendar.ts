@@ -30,11 +30,17 @@ export function sastTime(atMs: number): string {
     .replace("T", " ")} SAST`;
 }
 
-const DAY_IN_WORDS = { day: "numeric", month: "long", year: "numeric", timeZone: "Africa/Johannesburg" } as const;
+// Made once, and at start-up: the first takes longer than a request may.
+const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "long",
+  year: "numeric",
+  timeZone: "Africa/Johannesburg",
+});
 
 /** `3 March 2026` */
 export function displayDay(atMs: number): string {
-  return new Date(atMs).toLocaleDateString("en-GB", DAY_IN_WORDS);
+  return DAY_IN_WORDS.format(atMs);
 }
 
 /** The same, of a day written `YYYY-MM-DD`. */

@@ -49,32 +49,43 @@ const MOCK_CATALOG: typeof CATALOG = {
   ),
 };
 
-/** Parses, answers and masks. The caller has already been admitted. */
-export async function answerMarketCall<Name extends MarketOperationName>(
+/** A market whose settings may be wrong. */
+type Asked = Omit<Market, "config"> & { config: MarketConfig | Refusal };
+
+/** The caller has already been admitted. */
+export function answerMarketCall<Name extends MarketOperationName>(
   c: RequestContext,
   environment: Environment,
   name: Name,
   rawInput: unknown,
 ): Promise<Result<OutputOf<Name>>> {
-  const outcome = await handle(c, environment, name, rawInput);
-  const known = knownSecrets(c.env);
+  const market = { environment, bindings: c.env, config: readMarketConfig(c.env), clock: c.get("clock") };
+  return answerWith(market, name, rawInput);
+}
+
+/** Parses, answers and masks. */
+export async function answerWith<Name extends MarketOperationName>(
+  market: Asked,
+  name: Name,
+  rawInput: unknown,
+): Promise<Result<OutputOf<Name>>> {
+  const outcome = await handle(market, name, rawInput);
+  const known = knownSecrets(market.bindings);
   if (outcome instanceof Refusal) return release(refusalResult, outcome.toResult(), known);
   const { output }: Operation = marketOperations[name];
   return { status: "ok", ...(release(output, outcome, known) as OutputOf<Name>) };
 }
 
 function handle(
-  c: RequestContext,
-  environment: Environment,
+  { config, ...market }: Asked,
   name: MarketOperationName,
   rawInput: unknown,
 ): Refusal | Record<string, unknown> | Promise<Refusal | Record<string, unknown>> {
   const input = parseArguments(marketOperations[name].input, rawInput);
   if (input instanceof Refusal) return input;
-  const config = readMarketConfig(c.env);
   if (config instanceof Refusal) return config;
-  const refusal = needsSource(name) ? refuseSources(config, environment) : undefined;
-  return refusal ?? HANDLERS[name]({ environment, bindings: c.env, config, clock: c.get("clock") }, input as never);
+  const refusal = needsSource(name) ? refuseSources(config, market.environment) : undefined;
+  return refusal ?? HANDLERS[name]({ ...market, config }, input as never);
 }
 
 /** Why this environment may not ask the sources that the settings name, if it may not. */
