@@ -2,7 +2,7 @@ import path from "node:path";
 import * as z from "zod";
 import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
-import { runCapped } from "./scale.ts";
+import { runCapped } from "./chain.ts";
 
 const head = z.object({ seq: z.number(), hash: z.string() });
 

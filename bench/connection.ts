@@ -7,7 +7,7 @@ export interface Reply {
 }
 
 export interface Call {
-  method?: "GET" | "POST";
+  method?: "GET" | "POST" | "PUT";
   path: string;
   headers?: Record<string, string>;
   body?: string | Buffer<ArrayBuffer>;

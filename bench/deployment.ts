@@ -5,7 +5,7 @@ import { sastDay, systemClock } from "../core/values/calendar.ts";
 import { newOperatorToken, newSecret } from "../core/values/credentials.ts";
 import { yahooChart } from "../test/market-stand-in.ts";
 import type { Bundle } from "./bundles.ts";
-import { mcpCall } from "./measure.ts";
+import { demand, mcpCall } from "./measure.ts";
 import { startWorkerd, type Workerd, type WorkerdOptions } from "./workerd.ts";
 
 export const SECRETS = { RANDGATE_SECRET: newSecret(), RANDGATE_OPERATOR_TOKEN: newOperatorToken() };
@@ -16,6 +16,7 @@ export const SUPPLIER = {
   bank: "FNB",
   account_number: "62001110001",
 };
+export const OWN_ACCOUNT = { bank: "FNB", account_number: "62009990009", name: "Kelp Works" };
 const PLENTY = 1_000_000_000;
 
 /** Every limit is still checked, against a figure that a benchmark cannot reach. */
@@ -32,6 +33,7 @@ const answer = z.looseObject({
   intent_id: z.string().default(""),
   result: z.record(z.string(), z.string()).default({}),
 });
+const draft = z.object({ import_id: z.string(), questions: z.array(z.looseObject({ id: z.string() })) });
 const usage = z.object({
   rows_read: z.number(),
   rows_written: z.number(),
@@ -106,9 +108,15 @@ export class Deployment {
   }
 
   /** Answers as its confirmation does. */
-  async importFile(kind: string, file: string): Promise<Answer> {
+  async importFile(kind: string, file: string, answerTo: Record<string, string> = {}): Promise<Answer> {
     const uploaded = await this.operator.upload("POST", `/imports?kind=${kind}`, file, {});
-    const { import_id } = await jsonIn(uploaded, z.object({ import_id: z.string() }));
+    const { import_id, questions } = await jsonIn(uploaded, draft);
+    const answers = questions.map(({ id }) => ({ id, value: answerTo[id] }));
+    demand(
+      answers.every(({ value }) => value),
+      `the file asks only what was foreseen: ${JSON.stringify(questions)}`,
+    );
+    if (answers.length > 0) await this.operator.send("PATCH", `/imports/${import_id}`, { answers });
     return this.operator.read(answer, "POST", `/imports/${import_id}/confirm`);
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { defaultPolicy } from "../core/policy/policy.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../core/values/calendar.ts";
 import { type Answer, type Deployment, SUPPLIER } from "./deployment.ts";
-import { EACH_DAY } from "./free-plan.ts";
+import { EACH_DAY } from "./rows-written.ts";
 import { demand, median, newPayment, QUICK_MS, rounded } from "./measure.ts";
 
 const { per_key } = defaultPolicy("sandbox");

@@ -9,11 +9,11 @@ import { syntheticYahoo } from "./synthetic-yahoo.ts";
 import { startWorkerd, type Workerd } from "./workerd.ts";
 
 const FRESH_ISOLATES = 3;
-const WARM = { connections: 1, durationMs: 400 };
+const WARM = { connections: 1, durationMs: 150 };
 
 const taped = z.object({
   call: z.object({
-    method: z.enum(["GET", "POST"]),
+    method: z.enum(["GET", "POST", "PUT"]),
     path: z.string(),
     headers: z.record(z.string(), z.string()),
     body: z.base64().transform((body) => Buffer.from(body, "base64")),
@@ -43,7 +43,8 @@ export async function measureFrontWorker(bundle: Bundle, scratch: string): Promi
   } finally {
     await warm.stop();
   }
-  return times;
+  const [slowest] = Object.entries(times).toSorted(([, a], [, b]) => b.first - a.first);
+  return { slowest_first_request: { kind: slowest?.[0], ms: slowest?.[1].first }, front_worker_ms: times };
 }
 
 async function tapeEachKind(bundle: Bundle, storage: string): Promise<Kind[]> {

@@ -3,22 +3,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import * as z from "zod";
 import { MAX_BATCH_LINES } from "../core/contract/tools/payouts.ts";
-import { MAX_HOLDINGS } from "../core/market/arguments.ts";
+import { MAX_COMPARED, MAX_HOLDINGS } from "../core/market/arguments.ts";
 import { addDays } from "../core/values/days.ts";
-import { sastDay, sastMonth, SECOND_MS, systemClock } from "../core/values/calendar.ts";
+import { DAY_MS, sastDay, sastMonth, SECOND_MS, systemClock } from "../core/values/calendar.ts";
 import { newSecret } from "../core/values/credentials.ts";
+import { MAX_INVOICES } from "../core/vocabulary/invoice.ts";
 import { spreadsheet } from "../test/spreadsheet.ts";
 import type { Call } from "./connection.ts";
-import { SUPPLIER } from "./deployment.ts";
+import { OWN_ACCOUNT, SUPPLIER } from "./deployment.ts";
 import { mcpCall, newPayment } from "./measure.ts";
 import { type Production, PRODUCTION_VARIABLES } from "./production.ts";
+import { keyed, newInvoices, newMembers, newRun, newStatement } from "./stories.ts";
 
 // Each kind of request that the front Worker serves, made once, at the largest size where there is one.
 
 /** Waits for a request, and keeps the last that was sent. `expected` is part of its reply, or a redirect's status. */
 export type Keep = <Reply>(name: string, expected: string | number, made: Promise<Reply>) => Promise<Reply>;
 
-const MONTH_PAYMENTS = 1000;
+const [MONTH_PAYMENTS, STATEMENT_ROWS, MEMBERS] = [1000, 2000, 100];
 const PAGES = [
   "",
   "activity",
@@ -31,14 +33,23 @@ const PAGES = [
   "notifications",
   "audit",
   "rail",
+  "upcoming",
+  "business",
+  "webhook",
+  "backups",
+  "more",
 ];
 const tokens = z.object({ access_token: z.string(), refresh_token: z.string() });
+
+const invoiceList = z.object({ items: z.tuple([z.object({ invoice_id: z.string(), url: z.string() })], z.unknown()) });
 
 const numbered = <Item>(length: number, make: (number: number) => Item): Item[] =>
   Array.from({ length }, (_, index) => make(index + 1));
 
 export async function makeEachKind(production: Production, keep: Keep): Promise<void> {
-  for (const make of [agentCalls, marketCalls, oauth, pages, forms, runs, monthEnd]) await make(production, keep);
+  const ofPaying = [agentCalls, marketCalls, oauth, pages, forms, runs, monthEnd];
+  for (const make of [...ofPaying, invoices, statements, paymentFiles, debitOrders, books, backups])
+    await make(production, keep);
 }
 
 async function send({ deployment }: Production, { path, method = "POST", ...rest }: Call): Promise<string> {
@@ -89,6 +100,9 @@ async function marketCalls({ deployment, owner }: Production, keep: Keep): Promi
   await keep("get_historical of a year", "close_zar", history({ from: addDays(sastDay(systemClock()), -365) }));
   await keep("get_historical since 1995", "close_zar", history({ from: "1995-01-01", interval: "month" }));
   await keep("page /markets, with a chart", "<svg", owner.request("/sandbox/markets?ticker=MTN"));
+  const tickers = numbered(MAX_COMPARED, (number) => `SYN${number}`);
+  await keep("compare_shares of 10", "price_return_percent", deployment.call("compare_shares", { tickers }));
+  await keep("page /markets, comparing 10", "Return", owner.request(`/sandbox/markets?tickers=${tickers.join()}`));
 }
 
 async function oauth(production: Production, keep: Keep): Promise<void> {
@@ -174,4 +188,92 @@ async function monthEnd({ deployment, owner }: Production, keep: Keep): Promise<
   await keep(`operator API, a month ${size}`, "SHOP-0", deployment.operator.send("GET", `/month${month}&format=csv`));
   await keep(`month-end page ${size}`, "Movements", owner.request(`/sandbox/month-end${month}`));
   await keep(`month-end file ${size}`, `SHOP-${MONTH_PAYMENTS - 1}`, owner.request(`/sandbox/month-end/xero${month}`));
+}
+
+async function invoices({ deployment, owner }: Production, keep: Keep): Promise<void> {
+  const billed = keyed({ invoices: newInvoices(MAX_INVOICES, sastDay(systemClock())) });
+  const proposing = deployment.call("create_invoices", billed);
+  const { intent_id } = await keep(`create_invoices of ${MAX_INVOICES}`, "pending_approval", proposing);
+  await keep("page of proposed invoices", "Customer", owner.request(`/sandbox/intents/${intent_id}`));
+  await deployment.operator.send("POST", `/intents/${intent_id}/approve`);
+  await deployment.call("execute_intent", { intent_id });
+  const listed = await keep("list_invoices", "balance_zar", deployment.call("list_invoices"));
+  const [{ invoice_id, url }] = invoiceList.parse(listed).items;
+  await keep("page /invoices", "Customer", owner.request("/sandbox/invoices"));
+  await keep("page of an invoice", "Customer", owner.request(`/sandbox/invoices/${invoice_id}`));
+  await keep("an invoice's public page", "Pay", owner.request(url));
+  await keep("an invoice's Pay button", 303, owner.post(url));
+}
+
+async function statements({ deployment, owner }: Production, keep: Keep): Promise<void> {
+  const { operator } = deployment;
+  const file = newStatement(STATEMENT_ROWS, sastDay(systemClock()));
+  const size = `of ${STATEMENT_ROWS} rows`;
+  const uploading = operator.upload("POST", "/imports?kind=statement", file, {});
+  const uploaded = await keep(`operator API, a statement ${size}`, "import_id", uploading);
+  const { import_id } = z.object({ import_id: z.string() }).parse(await uploaded.json());
+  await keep(`review of a statement ${size}`, "PURCHASE", owner.request(`/sandbox/imports/${import_id}`));
+  await operator.send("POST", `/imports/${import_id}/confirm`);
+  await keep("page /bank", "</html>", owner.request("/sandbox/bank"));
+}
+
+async function paymentFiles({ deployment, owner }: Production, keep: Keep): Promise<void> {
+  await deployment.operator.send("PUT", "/bank-account", OWN_ACCOUNT);
+  const { name, bank, account_number } = SUPPLIER;
+  const run = { ...newRun({ name, bank, account_number }, MAX_BATCH_LINES), rail: "bank" };
+  const path = `/intents/${await deployment.approved("create_payout_batch", run)}/file`;
+  await keep("page that gives a 500-line payment file", "download", owner.post(`/sandbox${path}`));
+  await keep("operator API, a 500-line payment file", account_number, deployment.operator.open("POST", path));
+  await keep("page of a run's files", "</html>", owner.request(`/sandbox${path}`));
+}
+
+async function debitOrders({ deployment, owner }: Production, keep: Keep): Promise<void> {
+  const { operator } = deployment;
+  const { intent_id } = await deployment.importFile("mandates", newMembers(MEMBERS));
+  for (const step of ["approve", "execute"]) await operator.send("POST", `/intents/${intent_id}/${step}`);
+  const until = async (holds: () => Promise<boolean>): Promise<void> => {
+    for (let tries = 0; tries < 120 && !(await holds()); tries++) await sleep(SECOND_MS);
+  };
+  const isNoneIn = async (tool: string, filter: object): Promise<boolean> =>
+    z.array(z.unknown()).parse((await deployment.call(tool, filter)).items).length === 0;
+  await until(async () => (await deployment.call("get_intent", { intent_id })).state === "executed");
+  await operator.send("POST", "/rail/mandates");
+  await until(() => isNoneIn("list_mandates", { status: "pending" }));
+  await keep("list_mandates", "GYM-", deployment.call("list_mandates"));
+  await keep("page /debit-orders", "GYM-", owner.request("/sandbox/debit-orders"));
+
+  const collection_date = `${sastMonth(systemClock() + 10 * DAY_MS)}-25`;
+  const proposing = deployment.call("create_collection_run", keyed({ collection_date }));
+  const run = await keep(`create_collection_run of ${MEMBERS}`, "pending_approval", proposing);
+  await keep("page of a collection run", "GYM-", owner.request(`/sandbox/intents/${run.intent_id}`));
+  await operator.send("POST", `/intents/${run.intent_id}/approve`);
+  await keep("operator API, a collection file", "GYM-", operator.open("POST", `/intents/${run.intent_id}/file`));
+  await keep("list_collections", "GYM-", deployment.call("list_collections"));
+  await keep("page of collections", "GYM-", owner.request("/sandbox/debit-orders/collections"));
+}
+
+async function books({ deployment, owner }: Production, keep: Keep): Promise<void> {
+  const today = sastDay(systemClock());
+  const days = { from: addDays(today, -30), to: today };
+  await keep("summarise_money", "money_in_zar", deployment.call("summarise_money", { ...days, group_by: "party" }));
+  await keep("list_movements", "amount_zar", deployment.call("list_movements", days));
+  await keep("list_events", "payment.paid", deployment.call("list_events"));
+  await keep("page of movements", "</html>", owner.request("/sandbox/money/movements"));
+  await keep("page /, with much waiting", "Needs you", owner.request("/sandbox"));
+}
+
+async function backups(production: Production, keep: Keep): Promise<void> {
+  const { operator } = production.deployment;
+  await operator.send("POST", "/backups/recovery-key");
+  const { backup_id } = await operator.read(z.object({ backup_id: z.string() }), "POST", "/backups");
+  await keep("a part of a backup", "row_count", operator.send("POST", `/backups/${backup_id}/parts`));
+  // The Ledger refuses it. The front Worker only hands it on.
+  const headers = { authorization: `Bearer ${operator.token}` };
+  const restoring = send(production, {
+    method: "PUT",
+    path: "/api/sandbox/restore",
+    headers,
+    body: "x".repeat(500_000),
+  });
+  await keep("a part of a restore", 400, restoring);
 }

@@ -1,5 +1,6 @@
 import type { NewInvoice } from "../core/contract/tools/invoices.ts";
 import { DAY_MS, sastDay } from "../core/values/calendar.ts";
+import { MEMBER_HEADINGS, memberRow } from "../test/members.ts";
 import type { Deployment } from "./deployment.ts";
 import { newPayment } from "./measure.ts";
 
@@ -37,6 +38,11 @@ export function newMandate(): object {
   const { reference } = newPayment();
   const customer = { ...newPayee(), name: "Lerato Molefe", id_number: "8001015009087" };
   return { ...customer, reference, instalment_zar: "400", collection_day: 25 };
+}
+
+/** A file of members, who each pay R450 on the 25th. */
+export function newMembers(count: number): string {
+  return [MEMBER_HEADINGS, ...Array.from({ length: count }, (_, index) => memberRow(index + 1))].join("\n");
 }
 
 export function newRun(payee: object, count: number): object {

@@ -12,9 +12,14 @@ let isPlaying = false;
 let timesAsked = {};
 let tapedBindings;
 
+// A tape is played at the time of its making, since what the Worker asks can depend on the clock.
+// oxlint-disable-next-line no-restricted-properties -- this is the clock that the bundle reads
+const realNow = Date.now;
+Object.assign(Date, { now: () => (isPlaying ? tape.atMs : realNow()) });
+
 async function answer(target, name, method, given) {
-  // What is put is random, and a third argument can be a whole file.
-  const asked = JSON.stringify([name, method, method === "put" || given.slice(0, 2)]);
+  // What is put is random, and what is restored, or comes third, can be a whole file.
+  const asked = JSON.stringify([name, method, method === "put" || method === "restore" || given.slice(0, 2)]);
   const key = `${asked} ${(timesAsked[asked] = (timesAsked[asked] ?? 0) + 1)}`;
   if (isPlaying) {
     // As a real call has to be packed, and its answer unpacked.
@@ -50,7 +55,7 @@ async function startTape(request) {
   const { pathname, search } = new URL(request.url);
   const body = Buffer.from(await request.clone().arrayBuffer()).toString("base64");
   const headers = Object.fromEntries(request.headers);
-  tape = { call: { method: request.method, path: pathname + search, headers, body }, answers: {} };
+  tape = { call: { method: request.method, path: pathname + search, headers, body }, answers: {}, atMs: realNow() };
 }
 
 export default {

@@ -6,7 +6,6 @@ import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../cli/local/node-runtime.ts";
 import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
-import { countRowsRead } from "./rows-read.ts";
 import { signedChain } from "./signed-chain.ts";
 import { workerdMemoryMiB } from "./workerd.ts";
 
@@ -16,9 +15,8 @@ const COMMAND_HEAP_MIB = 32;
 const CAPPED_HEAP = [`--max-old-space-size=${COMMAND_HEAP_MIB}`, "--max-semi-space-size=4"];
 const SIGNATURES = 100_000;
 
-export async function measureScale(bundle: Bundle, scratch: string, storage: string): Promise<object> {
+export async function measureChain(bundle: Bundle, scratch: string, storage: string): Promise<object> {
   return {
-    rows_read_when_large: await countRowsRead(bundle, storage),
     ...(await exportAndVerify(bundle, scratch, storage)),
     verify_signed: await verifySigned(scratch),
   };
