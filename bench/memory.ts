@@ -9,12 +9,18 @@ export interface Memory {
   /** The objects and buffers that outlive a full collection. */
   live_mib: number;
   process_mib: number;
+  /** What V8 holds for its heap, used or not. */
+  reserved_mib: number;
+  /** The process without that. */
+  rest_mib: number;
 }
 
-// The first is about 50 bytes a request. The process also holds SQLite's caches, which fill as its databases grow.
-const MOST_GROWTH: Memory = { live_mib: 1, process_mib: 32 };
+// The first is about 50 bytes a request. V8 enlarges its heap while garbage comes fast, and is slow to give it back.
+const MOST_GROWTH: Memory = { live_mib: 1, process_mib: 32, reserved_mib: Infinity, rest_mib: Infinity };
 
-const heapUsage = z.object({ result: z.object({ usedSize: z.number(), backingStorageSize: z.number() }) });
+const heapUsage = z.object({
+  result: z.object({ usedSize: z.number(), totalSize: z.number(), backingStorageSize: z.number() }),
+});
 
 /** Of a workerd that `isInspected`, under the `collect.js` wrapper. */
 export async function sampleMemory(workerd: Workerd): Promise<Memory> {
@@ -23,22 +29,26 @@ export async function sampleMemory(workerd: Workerd): Promise<Memory> {
   if (!webSocket) throw new Error("The inspector did not answer");
   webSocket.accept();
   const liveBytes: number[] = [];
+  let reserved_mib = 0;
   // Work that is in flight only ever adds, so the least of a few readings is the truest.
   for (let id = 1; id <= 4; id++) {
     await sleep(250);
     await fetch(`${workerd.origin}/collect`);
     webSocket.send(JSON.stringify({ id, method: "Runtime.getHeapUsage" }));
     const [{ data }] = (await once(webSocket, "message")) as [MessageEvent];
-    const { usedSize, backingStorageSize } = heapUsage.parse(JSON.parse(data as string)).result;
+    const { usedSize, totalSize, backingStorageSize } = heapUsage.parse(JSON.parse(data as string)).result;
     liveBytes.push(usedSize + backingStorageSize);
+    reserved_mib = Math.round(totalSize / 2 ** 20);
   }
   webSocket.close();
-  return { live_mib: rounded(Math.min(...liveBytes) / 2 ** 20), process_mib: workerdMemoryMiB() };
+  const process_mib = workerdMemoryMiB();
+  const live_mib = rounded(Math.min(...liveBytes) / 2 ** 20);
+  return { live_mib, process_mib, reserved_mib, rest_mib: process_mib - reserved_mib };
 }
 
 /** Compares the last three samples with the three that follow a warm-up of two. */
 export function judgeMemory(samples: Memory[]): object {
-  const series = (["live_mib", "process_mib"] as const).map((name) => {
+  const series = (Object.keys(MOST_GROWTH) as (keyof Memory)[]).map((name) => {
     const sizes = samples.map((sample) => sample[name]);
     const growth = median(sizes.slice(-3)) - median(sizes.slice(2, 5));
     demand(growth <= MOST_GROWTH[name], `memory is steady: ${name} was ${sizes.join(" ")}`);

@@ -5,7 +5,6 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { html } from "hono/html";
 import { CATALOG, type OperationName } from "../core/contract/tools/catalog.ts";
 import { marketOperations } from "../core/contract/tools/market.ts";
 import type { Operation } from "../core/contract/tools/operation.ts";
@@ -18,7 +17,7 @@ import { compactViewOf } from "./agents/compact-view.ts";
 import { app } from "./app.ts";
 import { warmUpMarket } from "./market/warm-up.ts";
 import { warmUpOAuth } from "./oauth/server.ts";
-import { PlainPage } from "./pages/parts/layout.tsx";
+import { warmUpPages } from "./pages/warm-up.tsx";
 
 const OK = { status: "ok", operations: Object.keys(CATALOG) as OperationName[] } as const;
 const NOBODY = { name: "warm-up", version: "1" };
@@ -50,7 +49,7 @@ export async function warmUp(): Promise<void> {
     release(output, {}, NOTHING_KNOWN);
   }
   warmUpOAuth();
-  await html`${PlainPage({ environment: "sandbox", title: "" })}`;
+  await warmUpPages();
 }
 
 async function converse(view: View, requests: Record<string, Record<string, unknown>>): Promise<void> {

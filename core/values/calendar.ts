@@ -30,17 +30,13 @@ export function sastTime(atMs: number): string {
     .replace("T", " ")} SAST`;
 }
 
-// Made once, and at start-up: the first takes longer than a request may.
-const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", {
-  day: "numeric",
-  month: "long",
-  year: "numeric",
-  timeZone: "Africa/Johannesburg",
-});
+// Not through Intl, whose first use takes longer than a request may.
+const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 /** `3 March 2026` */
 export function displayDay(atMs: number): string {
-  return DAY_IN_WORDS.format(atMs);
+  const local = new Date(atMs + SAST_OFFSET_MS);
+  return `${local.getUTCDate()} ${MONTHS[local.getUTCMonth()]} ${local.getUTCFullYear()}`;
 }
 
 /** The same, of a day written `YYYY-MM-DD`. */

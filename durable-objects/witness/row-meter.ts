@@ -13,7 +13,7 @@ export class RowMeter {
   readonly storage: DurableObjectStorage;
   /** Whether the last write that was tried went through. */
   hasWritten = false;
-  #today = { day: "", rows: 0 };
+  #today = { endsAtMs: 0, rows: 0 };
   #unreported: number;
   /** What the witness did not take goes with the next report. */
   #undelivered = 0;
@@ -41,7 +41,7 @@ export class RowMeter {
 
   /** An estimate. */
   get rowsToday(): number {
-    return this.#today.day === utcDay(this.clock()) ? this.#today.rows : 0;
+    return this.#today.endsAtMs === nextUtcDayMs(this.clock()) ? this.#today.rows : 0;
   }
 
   /** Whether Cloudflare has just refused a write, whatever the estimate says. */
@@ -51,7 +51,7 @@ export class RowMeter {
 
   /** The witness's total, which lacks what is still to be reported. */
   learn(rows: number): void {
-    this.#today = { day: utcDay(this.clock()), rows: Math.max(rows, this.rowsToday) };
+    this.#today = { endsAtMs: nextUtcDayMs(this.clock()), rows: Math.max(rows, this.rowsToday) };
   }
 
   count(rows: number): void {

@@ -130,7 +130,7 @@ describe("the reserve", () => {
     const { owner, agent } = await openProduction();
     const [{ intent_id: going }, { intent_id: waiting }] = [await agent.link("1"), await agent.link("2")];
     await owner.approve(going, { execute: "true" });
-    await witness().countRows(96_000);
+    await witness().countRows(95_500);
     await deploy({ DAILY_ROW_WRITES: "100000" });
     await advance(HOUR_MS);
     expect(await agent.get(going)).toMatchObject({ state: "approved" });

@@ -1,4 +1,4 @@
-import { nextSastMonthMs, sastDay, sastMonth, startOfSastDayMs } from "../../../core/values/calendar.ts";
+import { displayDate, nextSastMonthMs, sastDay, sastMonth, startOfSastDayMs } from "../../../core/values/calendar.ts";
 
 /** Two SAST days, both included. */
 export type Days = { from: string; to: string };
@@ -23,5 +23,5 @@ export function usualPeriods(nowMs: number): [label: string, days: Days][] {
 
 /** `2026-03` as `March 2026`. */
 export function monthName(month: string): string {
-  return new Date(`${month}-01`).toLocaleDateString("en-GB", { month: "long", year: "numeric", timeZone: "UTC" });
+  return displayDate(`${month}-01`).replace(/^1 /, "");
 }
