@@ -132,7 +132,8 @@ async function measureRuns(bundle: Bundle, options: WorkerdOptions): Promise<obj
   const { operator } = deployment;
   try {
     await deployment.call("get_quote", { ticker: "NPN" });
-    // Its rows are reported to the witness after it has answered.
+    // The meter's first reading opens every object, and their rows reach the witness a moment later.
+    await deployment.meter();
     await sleep(SECOND_MS);
     await deployment.meter();
     const quoting = new Bill(deployment);
