@@ -5,11 +5,9 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { html } from "hono/html";
 import { CATALOG, type OperationName } from "../core/contract/tools/catalog.ts";
 import { marketOperations } from "../core/contract/tools/market.ts";
 import type { Operation } from "../core/contract/tools/operation.ts";
-import { readMarketConfig } from "../core/market/settings.ts";
 import { NOTHING_KNOWN } from "../core/privacy/masking.ts";
 import { release } from "../core/privacy/release.ts";
 import { parseArguments } from "../core/vocabulary/inputs.ts";
@@ -17,8 +15,9 @@ import { createServer, type View } from "../gateway/mcp/server.ts";
 import { namedView } from "../gateway/mcp/tools.ts";
 import { compactViewOf } from "./agents/compact-view.ts";
 import { app } from "./app.ts";
+import { warmUpMarket } from "./market/warm-up.ts";
 import { warmUpOAuth } from "./oauth/server.ts";
-import { PlainPage } from "./pages/parts/layout.tsx";
+import { warmUpPages } from "./pages/warm-up.tsx";
 
 const OK = { status: "ok", operations: Object.keys(CATALOG) as OperationName[] } as const;
 const NOBODY = { name: "warm-up", version: "1" };
@@ -44,13 +43,13 @@ export async function warmUp(): Promise<void> {
     "tools/call": { name: "search_operations", arguments: { query: "pay a suplier" }, ...ENVELOPE },
   });
 
-  readMarketConfig({});
+  await warmUpMarket();
   for (const { input, output } of Object.values<Operation>(marketOperations)) {
     parseArguments(input, { ticker: "NPN" });
     release(output, {}, NOTHING_KNOWN);
   }
   warmUpOAuth();
-  await html`${PlainPage({ environment: "sandbox", title: "" })}`;
+  await warmUpPages();
 }
 
 async function converse(view: View, requests: Record<string, Record<string, unknown>>): Promise<void> {
