@@ -1,4 +1,5 @@
 import { and, eq, gt, lte } from "drizzle-orm";
+import { barsOf, type Excerpt } from "../../core/market/excerpts.ts";
 import { type Answer, cacheKey, type Kind, type Question } from "../../core/market/questions.ts";
 import { logBug } from "../../core/privacy/log.ts";
 import { DAY_MS, SECOND_MS } from "../../core/values/calendar.ts";
@@ -48,6 +49,11 @@ export class Feed {
     );
   }
 
+  excerptOf(answer: Answer, excerpt: Excerpt): Answer {
+    if (!answer.ok || !("bars" in answer.value)) return answer;
+    return { ...answer, value: { ...answer.value, bars: barsOf(answer.value, excerpt, this.around.config.calendar) } };
+  }
+
   probe(ticker: string): Promise<Answer[]> {
     const priceSources = this.#sources.filter((source) => "quote" in source);
     return Promise.all(priceSources.map((source) => askInTurn([source], { kind: "quote", ticker }, this.around)));
@@ -62,7 +68,7 @@ export class Feed {
     } else {
       this.#store(key, answer, KEPT_DAYS[question.kind] * DAY_MS);
       // No caller waits for KV.
-      void this.#publish(key, answer);
+      if (question.kind !== "history") void this.#publish(key, answer);
     }
     return answer;
   }

@@ -1,5 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { drizzle } from "drizzle-orm/durable-sqlite";
+import type { Excerpt } from "../../core/market/excerpts.ts";
 import type { Answer, Miss, Question } from "../../core/market/questions.ts";
 import { readMarketConfig } from "../../core/market/settings.ts";
 import { systemClock } from "../../core/values/calendar.ts";
@@ -33,24 +34,18 @@ export class MarketFeed extends DurableObject<Bindings> implements MarketFeedRpc
     questions: Question[],
     environment: Environment,
     patienceMs: number,
-    onlyDays?: string[],
+    excerpt?: Excerpt,
   ): Promise<Answer[]> {
     const feed = this.#feeds[environment];
     if (feed instanceof Refusal) return questions.map(() => missOf(feed));
     const answers = await Promise.all(questions.map((question) => feed.answer(question, patienceMs)));
-    return onlyDays ? answers.map((answer) => excerptOf(answer, onlyDays)) : answers;
+    return excerpt ? answers.map((answer) => feed.excerptOf(answer, excerpt)) : answers;
   }
 
   async probe(ticker: string, environment: Environment): Promise<Answer[]> {
     const feed = this.#feeds[environment];
     return feed instanceof Refusal ? [missOf(feed)] : feed.probe(ticker);
   }
-}
-
-function excerptOf(answer: Answer, days: string[]): Answer {
-  if (!answer.ok || !("bars" in answer.value)) return answer;
-  const bars = answer.value.bars.filter(({ date }, index, all) => days.includes(date) || index === all.length - 1);
-  return { ...answer, value: { ...answer.value, bars } };
 }
 
 function missOf({ code, message }: Refusal): Miss {

@@ -1,3 +1,4 @@
+import type { Excerpt } from "../../core/market/excerpts.ts";
 import {
   type Answer,
   cacheKey,
@@ -72,13 +73,15 @@ export async function lookUpAll<Of extends Kind>(
   return keyed.map(([key]) => outcomeOf(answers.get(key)) as Outcome<Of>);
 }
 
-/** Straight from MarketFeed, which leaves out other days' bars: to parse many whole histories would use up the Worker's CPU. */
-export async function lookUpExcerpts(
+/** By ticker, straight from MarketFeed. No history is in KV. */
+export async function lookUpHistories(
   market: Market,
-  questions: Map<string, Question & { kind: "history" }>,
-  days: string[],
+  tickers: string[],
+  from: string,
+  excerpt: Excerpt,
 ): Promise<Map<string, Outcome<"history">>> {
-  const answers = await askFeed(market, questions, days);
+  const questions = new Map(tickers.map((ticker) => [ticker, { kind: "history" as const, ticker, from }]));
+  const answers = await askFeed(market, questions, excerpt);
   return new Map(
     answers.map(([name, answer]) => [name, outcomeOf(withoutStrayMock(market.config, answer)) as Outcome<"history">]),
   );
@@ -97,14 +100,14 @@ async function readKv({ bindings }: Market, keys: string[]): Promise<Map<string,
 async function askFeed(
   { bindings, environment, clock }: Market,
   open: Map<string, Question>,
-  onlyDays?: string[],
+  excerpt?: Excerpt,
 ): Promise<[string, Answer][]> {
   const deadlineMs = clock() + PATIENCE_MS;
   const answered: [string, Answer][] = [];
   for (const batch of Map.groupBy(open, (_, index) => Math.floor(index / QUESTIONS_PER_CALL)).values()) {
     const questions = batch.map(([, question]) => question);
     const patienceMs = Math.max(0, deadlineMs - clock());
-    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment, patienceMs, onlyDays);
+    const answers = await bindings.MARKET_FEED.getByName("market").answer(questions, environment, patienceMs, excerpt);
     answered.push(...answers.map((answer, index): [string, Answer] => [batch[index]?.[0] ?? "", answer]));
   }
   return answered;

@@ -1,23 +1,19 @@
 import type { InputOf, OutputOf } from "../../core/contract/tools/catalog.ts";
 import { addDays, earlier, later } from "../../core/values/days.ts";
+import { type Days, gapsWithin, within } from "../../core/market/excerpts.ts";
 import { dueSession } from "../../core/market/freshness.ts";
 import { FIRST_CALENDAR_DAY } from "../../core/values/holidays.ts";
-import { barsBy, type Interval, periodStart } from "../../core/market/intervals.ts";
+import { type Interval, periodStart } from "../../core/market/intervals.ts";
 import { priceText } from "../../core/market/prices.ts";
 import type { Found } from "../../core/market/questions.ts";
 import type { Bar, Gap, History } from "../../core/market/records.ts";
-import { sessionOf, type TradingCalendar } from "../../core/market/trading-calendar.ts";
+import { sessionOf } from "../../core/market/trading-calendar.ts";
 import { isoTime, sastDay } from "../../core/values/calendar.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
-import { lookUp, lookUpExcerpts, type Market, type Outcome } from "./cache.ts";
+import { lookUpHistories, type Market, type Outcome } from "./cache.ts";
 import { originOf, showBar } from "./presentation.ts";
 
 type Page = Omit<OutputOf<"get_historical">, "ticker">;
-
-interface Days {
-  from: string;
-  to: string;
-}
 
 // Gemini CLI cuts a result at 40,000 characters.
 const MAX_RESULT_CHARACTERS = 36_000;
@@ -36,12 +32,13 @@ export async function getHistorical(
   const asked = { from: later(later(start, cursor ?? start), FIRST_CALENDAR_DAY), to };
   if (asked.from > to) return new Refusal("NO_DATA", `There are prices only from ${FIRST_CALENDAR_DAY} to ${today}.`);
 
-  const found = await lookUp(market, { kind: "history", ticker, from: spanStart(start, today) });
-  if (found instanceof Refusal) return found;
-  const gaps = gapsWithin(found.value.gaps, asked, calendar);
   // One more than a page, to know where the next begins.
-  const bars = barsBy(interval, within(found.value.bars, asked), gaps, limit + 1);
-  if (bars.length === 0) return whyEmpty(found, asked, gaps);
+  const excerpt = { of: "periods", interval, most: limit + 1, ...asked } as const;
+  const histories = await lookUpHistories(market, [ticker], spanStart(start, today), excerpt);
+  const found = histories.get(ticker) ?? new Refusal("INTERNAL_ERROR");
+  if (found instanceof Refusal) return found;
+  const bars = within(found.value.bars, asked);
+  if (bars.length === 0) return whyEmpty(found, asked, gapsWithin(found.value.gaps, asked, calendar));
 
   for (let count = limit; ; count = Math.floor(count * 0.8)) {
     const next = bars[count];
@@ -59,9 +56,7 @@ export async function historiesOn(
   from: string,
   days: string[],
 ): Promise<Map<string, Outcome<"history">>> {
-  const start = spanStart(from, sastDay(market.clock()));
-  const questions = new Map(tickers.map((ticker) => [ticker, { kind: "history" as const, ticker, from: start }]));
-  return lookUpExcerpts(market, questions, days);
+  return lookUpHistories(market, tickers, spanStart(from, sastDay(market.clock())), { of: "days", days });
 }
 
 export function timeOfBar({ value, fetchedAtMs }: Found<History>, day: string): string {
@@ -110,21 +105,6 @@ function pageOf({ config, clock }: Market, found: Found<History>, bars: Bar[], d
       notes,
     }),
   };
-}
-
-function within<Dated extends { date: string }>(records: Dated[], { from, to }: Days): Dated[] {
-  return records.filter(({ date }) => date >= from && date <= to);
-}
-
-/** Cut to those days, with each end on a trading day. */
-function gapsWithin(gaps: Gap[], days: Days, calendar: TradingCalendar): Gap[] {
-  const [first, last] = [
-    calendar.sessionAfter(addDays(days.from, -1)).day,
-    calendar.sessionBefore(addDays(days.to, 1)).day,
-  ];
-  return gaps
-    .map(({ from, to, reason }) => ({ from: later(from, first), to: earlier(to, last), reason }))
-    .filter(({ from, to }) => from <= to);
 }
 
 function whyEmpty({ source, value }: Found<History>, { from, to }: Days, gaps: Gap[]): Refusal {

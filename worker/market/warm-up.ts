@@ -4,7 +4,6 @@ import type { Bar, History, Quote } from "../../core/market/records.ts";
 import { readMarketConfig } from "../../core/market/settings.ts";
 import { sessionOf } from "../../core/market/trading-calendar.ts";
 import { addDays } from "../../core/values/days.ts";
-import { FIRST_CALENDAR_DAY } from "../../core/values/holidays.ts";
 import { Refusal } from "../../core/vocabulary/refusal.ts";
 import type { Bindings } from "../../durable-objects/bindings.ts";
 import { answerWith } from "./calls.ts";
@@ -18,7 +17,6 @@ const CALLS: [MarketOperationName, object][] = [
   ["get_quote", { ticker: "NPN" }],
   ["value_portfolio", { holdings: [{ ticker: "NPN", quantity: 1 }] }],
   ["compare_shares", { tickers: ["NPN"] }],
-  ["get_historical", { ticker: "NPN", from: FIRST_CALENDAR_DAY, interval: "month" }],
   // Twice, since V8 compiles further what it has run often.
   ["get_historical", { ticker: "NPN", from: addDays(TODAY, -365) }],
   ["get_historical", { ticker: "NPN", from: addDays(TODAY, -365) }],

@@ -1,5 +1,6 @@
 import { and, asc, eq, gt, lte, sql } from "drizzle-orm";
 import { type Cache, Cached } from "./cache.ts";
+import { prepared } from "./prepared.ts";
 import { dueWork, type DueWork } from "./schema.ts";
 import type { Database } from "./services.ts";
 
@@ -22,6 +23,15 @@ export interface Pacing {
 const TURNS_PER_MS = 1000;
 
 const cachedHeads = new Cached<Map<string, number>>();
+
+const firstAfterLane = prepared((db) =>
+  db
+    .select()
+    .from(dueWork)
+    .where(gt(dueWork.lane, sql.placeholder("lane")))
+    .orderBy(asc(dueWork.lane), asc(dueWork.dueAtMs))
+    .limit(1),
+);
 
 /** The table of due work, and the one alarm that it feeds. */
 export class Schedule {
@@ -165,14 +175,7 @@ export class Schedule {
   /** For each lane, a time before which none of its work is due. Stepping from lane to lane reads one row of each. */
   #laneHeads(): Map<string, number> {
     return cachedHeads.get(this.cache, () => {
-      const headAfter = (lane: string): DueWork | undefined =>
-        this.db
-          .select()
-          .from(dueWork)
-          .where(gt(dueWork.lane, lane))
-          .orderBy(asc(dueWork.lane), asc(dueWork.dueAtMs))
-          .limit(1)
-          .get();
+      const headAfter = (lane: string): DueWork | undefined => firstAfterLane(this.db).get({ lane });
       const heads = new Map<string, number>();
       for (let head = headAfter(""); head; head = headAfter(head.lane)) heads.set(head.lane, head.dueAtMs);
       return heads;
