@@ -145,7 +145,7 @@ export const sandboxMandate = z.object({
 });
 export type SandboxMandate = z.infer<typeof sandboxMandate>;
 
-export const sandboxCollection = z.object({
+const sandboxCollection = z.object({
   collection_id: plain,
   mandate_id: plain,
   amount_zar: plain,

@@ -5,7 +5,7 @@ import { intentResult } from "../../vocabulary/intent.ts";
 import { payOptions } from "../tools/payouts.ts";
 import { done, nothing, type OperatorAction } from "./action.ts";
 
-export const IMPORT_KINDS = ["run", "invoices", "statement", "mandates", "collection_results"] as const;
+const IMPORT_KINDS = ["run", "invoices", "statement", "mandates", "collection_results"] as const;
 export type ImportKindName = (typeof IMPORT_KINDS)[number];
 
 // A draft quotes its file and masks nothing, so it is only for those who may see whole accounts.
@@ -102,7 +102,7 @@ export const importDraft = outline.extend({
 export type ImportDraft = z.infer<typeof importDraft>;
 
 /** For results of collections too, which have only the first two. */
-export const importedStatement = z.object({
+const importedStatement = z.object({
   added: z.number(),
   already_known: z.number(),
   matched: z.number().optional(),

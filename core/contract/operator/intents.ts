@@ -24,7 +24,7 @@ export const RECHECK_FOR_DAYS = 30;
 export const MOST_SETTLED_AT_ONCE = 40;
 
 /** Why a person has to hear of an intent. */
-export const NOTICE_REASONS = [
+const NOTICE_REASONS = [
   "held",
   "paused",
   "failed",

@@ -59,7 +59,7 @@ export const listedMandate = mandateTerms.extend({
 });
 export type ListedMandate = z.infer<typeof listedMandate>;
 
-export const listedCollection = z.object({
+const listedCollection = z.object({
   intent_id: plain,
   run_id: plain,
   mandate_id: plain,

@@ -18,7 +18,7 @@ import { checkInvoices } from "./uploads.ts";
 const RAIL_WORDS: Record<string, string> = { error: "failed" };
 const CAME_TO_NOTHING = ["error", "cancelled", "expired", "failed"];
 
-export function recordsById(rail: Json) {
+function recordsById(rail: Json) {
   const all = [...rail.payments, ...rail.refunds, ...rail.payouts, ...rail.mandates];
   return new Map<string, Json>(
     all.map((each) => [each.refund_id ?? each.payout_id ?? each.mandate_id ?? each.payment_id, each]),

@@ -66,7 +66,7 @@ export function deviceChannel(context: Kernel, device: Pick<Device, "id" | "seal
   };
 }
 
-export function mayManage({ environment }: Kernel, { actor, person }: Caller, device: Device): boolean {
+function mayManage({ environment }: Kernel, { actor, person }: Caller, device: Device): boolean {
   return device.actor === actor || hasAuthority(environment, person?.role ?? "token", "own");
 }
 

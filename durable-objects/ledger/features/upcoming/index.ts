@@ -13,16 +13,11 @@ import {
   FORESEE_PAYEE,
   foreseePayee,
 } from "./foresee.ts";
-import {
-  claimsOfRepeat,
-  createRepeat,
-  dismissRepeatProblem,
-  PROPOSE_REPEAT,
-  proposeRepeat,
-  stopRepeat,
-} from "./repeats.ts";
+import { proposeRepeat } from "./propose-repeat.ts";
+import { claimsOfRepeat, createRepeat, dismissRepeatProblem, PROPOSE_REPEAT, stopRepeat } from "./repeats.ts";
 
-export { isTurnOfRepeat, refusedRepeatCount } from "./repeats.ts";
+export { isTurnOfRepeat } from "./propose-repeat.ts";
+export { refusedRepeatCount } from "./repeats.ts";
 
 /** What leaves on a later day, and what repeats. */
 export const upcomingFeature = {

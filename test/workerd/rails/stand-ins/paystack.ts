@@ -5,7 +5,7 @@ import { type Call, hex, now, StandIn, total } from "./stand-in.ts";
 
 export const TRANSFER_FEE_CENTS = 345;
 /** 2.9% and R1, with VAT. */
-export const feeOn = (cents: number) => Math.round((cents * 0.029 + 100) * 1.15);
+const feeOn = (cents: number) => Math.round((cents * 0.029 + 100) * 1.15);
 
 const BANKS = [
   { code: "250655", supported_types: ["business", "personal"] },
