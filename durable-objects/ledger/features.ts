@@ -12,7 +12,7 @@ import { intentsFeature } from "./features/intents/index.ts";
 import { invoiceImporter, invoicesFeature } from "./features/invoices/index.ts";
 import { collectionGaps, mandateImporter, mandatesFeature, resultsImporter } from "./features/mandates/index.ts";
 import { oversightFeature } from "./features/oversight/index.ts";
-import { paymentFilesFeature, payoutsOnStatements } from "./features/payment-files/index.ts";
+import { paymentFilesFeature, payoutsOnStatements, unseenInMonth } from "./features/payment-files/index.ts";
 import { paymentList, paymentsFeature } from "./features/payments/index.ts";
 import { payoutList, payoutsFeature, runImporter } from "./features/payouts/index.ts";
 import { policyFeature } from "./features/policy/index.ts";
@@ -34,7 +34,7 @@ const FEATURES = [
   activityFeature(MONEY_LISTS),
   auditFeature,
   backupsFeature,
-  booksFeature(MONEY_LISTS, collectionGaps),
+  booksFeature(MONEY_LISTS, { gaps: collectionGaps, unsettled: unseenInMonth }),
   businessFeature,
   credentialsFeature,
   eventsFeature,

@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/values/calendar.ts";
 import { api, approved, fault, newAgent, pay, setSwitches, shopPayment, times } from "./support/actors.ts";
-import { sandboxOperator } from "./support/production.ts";
+import { deploy, newVisitor, sandboxOperator } from "./support/production.ts";
 import { tapWire, until } from "./support/wire.ts";
 import { advance, restart, useFreshWorld } from "./support/world.ts";
 
@@ -87,6 +87,17 @@ test("reconciliation lists what only the rail has, what only Randgate has, and w
   expect((await page("?month=2080-03")).text).toMatch(
     /not at the provider \(1\) R902\.00 .*disagree \(1\) R903\.00 .*not done by Randgate \(1\) R901\.00 .*Not settled yet.* \(1\) R904\.00/,
   );
+});
+
+test("with no provider and no statement, it says how to get books", async () => {
+  const owner = newVisitor();
+  const link = await deploy({
+    PRODUCTION_STITCH_CLIENT_ID: "",
+    PRODUCTION_STITCH_CLIENT_SECRET: "",
+    PRODUCTION_STITCH_WEBHOOK_SECRET: "",
+  });
+  await owner.enrol(link, "Naledi Khumalo");
+  expect((await owner.request("/production/month-end")).text).toContain("Add a bank statement");
 });
 
 test("a long history is read in steps, and a failed read gives no file", async () => {

@@ -169,3 +169,19 @@ describe("a run that repeats", () => {
     ]);
   });
 });
+
+async function signedIn() {
+  const owner = newVisitor();
+  await owner.request((await api("POST", "/sign-in-link")).url.replace(ORIGIN, ""));
+  return (path = "") => owner.request(`/sandbox${path}`);
+}
+
+test("month end lists what is in a file until a statement shows it", async () => {
+  const { id } = await approvedRun();
+  const [open, { codes }] = [await signedIn(), await download(id)];
+  const monthEnd = async (month = "2080-03") => (await open(`/month-end?month=${month}`)).text;
+  expect(await monthEnd()).toMatch(/not done by Randgate \(0\) Not settled yet.* \(2\) R100\.00 .*R250\.00/);
+  expect(await monthEnd("2080-02")).toMatch(/Not settled yet.* \(0\)/);
+  await statement([13, "-100.00", codes[0]]);
+  expect(await monthEnd()).toMatch(/Money out R100\.00 .*Not settled yet.* \(1\) R250\.00 .*Protea Print/);
+});

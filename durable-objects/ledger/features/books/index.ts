@@ -7,7 +7,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { AgentHandlers, OperatorHandlers, Parts } from "../feature.ts";
 import { listMovements } from "./list.ts";
 import type { MoneyList } from "./money.ts";
-import { getMonth, type MonthGaps } from "./month.ts";
+import { getMonth, type Unlisted } from "./month.ts";
 import { refreshBooks, SWEEP, sweepInBackground } from "./sweep.ts";
 import { summarise } from "./totals.ts";
 
@@ -31,7 +31,7 @@ interface BooksFeature extends Pick<Parts, "tasks"> {
 }
 
 /** Other features book what they read, and say how their lists are read. */
-export function booksFeature(lists: MoneyList[], otherGaps: MonthGaps): BooksFeature {
+export function booksFeature(lists: MoneyList[], unlisted: Unlisted): BooksFeature {
   /** No figure at all is better than one that has never had the rails' whole word. */
   const afterSweep =
     <Input extends { from?: string }, Output>(answer: (context: Lifecycle, input: Input) => Output | Refusal) =>
@@ -62,7 +62,7 @@ export function booksFeature(lists: MoneyList[], otherGaps: MonthGaps): BooksFea
       },
       check_books: (context, _, input) =>
         refreshBooks(context, lists, sastPeriod(input).fromMs ?? context.clock(), "now"),
-      get_month: (context, _, input) => getMonth(context, lists, otherGaps, input),
+      get_month: (context, _, input) => getMonth(context, lists, unlisted, input),
     },
     tasks: { [SWEEP]: { run: sweepInBackground, backoffMs: [MINUTE_MS] } },
   };

@@ -17,7 +17,6 @@ import { newId } from "../../../../core/values/credentials.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { perLedger } from "../../kernel/memory.ts";
-import { noRails } from "../../kernel/rails.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { statementsUntil } from "../business/index.ts";
 import { movementsOf } from "./booking.ts";
@@ -50,20 +49,23 @@ interface MonthReading {
 /** The oldest first. */
 const readingsIn = perLedger(() => new Set<MonthReading>());
 
-/** What another feature knows to be missing from a month, written `YYYY-MM`. */
-export type MonthGaps = (context: Lifecycle, month: string) => string[];
+/** What other features know of a month, written `YYYY-MM`, and no rail's list has. */
+export interface Unlisted {
+  gaps(context: Lifecycle, month: string): string[];
+  unsettled(context: Lifecycle, month: string): MonthRecord[];
+}
 
 export async function getMonth(
   context: Lifecycle,
   lists: MoneyList[],
-  otherGaps: MonthGaps,
+  unlisted: Unlisted,
   { month, format, cursor }: ActionInput<"get_month">,
 ): Promise<MonthStep | Refusal> {
   const reading = cursor ? resumeReading(context, month, cursor) : newReading(context, lists, month);
   if (reading instanceof Refusal) return reading;
   readingsIn(context.db).add(reading);
   try {
-    return await readStep(context, reading, otherGaps, format);
+    return await readStep(context, reading, unlisted, format);
   } finally {
     if (reading.cursor === undefined) readingsIn(context.db).delete(reading);
   }
@@ -72,7 +74,7 @@ export async function getMonth(
 async function readStep(
   context: Lifecycle,
   reading: MonthReading,
-  otherGaps: MonthGaps,
+  unlisted: Unlisted,
   format?: MonthFormat,
 ): Promise<MonthStep | Refusal> {
   const period = sastMonthPeriod(reading.month);
@@ -93,9 +95,9 @@ async function readStep(
   const [totals, sent] = [summarise(context, period, "type"), sentDuring(context, period)];
   const books = booksOf({
     totals,
-    records: [...reading.records.values()],
+    records: [...reading.records.values(), ...unlisted.unsettled(context, reading.month)],
     sent,
-    gaps: [...walk.gaps, ...statementGaps(context, reading.month), ...otherGaps(context, reading.month)],
+    gaps: [...walk.gaps, ...statementGaps(context, reading.month), ...unlisted.gaps(context, reading.month)],
   });
   return {
     books: { ...books, file: format && monthFile(maskedMovements(context, period), format) },
@@ -142,7 +144,7 @@ function inMonth(context: Lifecycle, money: Money, period: Required<Period>): Mo
 function newReading(context: Lifecycle, lists: MoneyList[], month: string): MonthReading | Refusal {
   const walk =
     context.rails.size === 0 && !statementsUntil(context)
-      ? noRails()
+      ? new Refusal("RAIL_NOT_CONFIGURED", "There are no books yet. Add a bank statement, or connect a provider.")
       : startWalk(context, lists, sastMonthPeriod(month));
   return walk instanceof Refusal ? walk : { month, walk, records: new Map() };
 }

@@ -8,6 +8,7 @@ import { CHECK_DEBITS, checkDebits } from "./missing.ts";
 import { fileLayout, setFileLayout } from "./store.ts";
 import { claimsOfWithdrawal, withdrawPayouts } from "./withdraw.ts";
 
+export { unseenInMonth } from "./missing.ts";
 export { refuseIfAccountChanged } from "./next.ts";
 export { payoutsOnStatements } from "./statements.ts";
 export { filedAhead } from "./store.ts";

@@ -1,11 +1,12 @@
 import { and, eq, lt } from "drizzle-orm";
-import { DAY_MS, HOUR_MS, startOfSastDayMs } from "../../../../core/values/calendar.ts";
+import type { MonthRecord } from "../../../../core/books/month.ts";
+import { DAY_MS, HOUR_MS, isoTime, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { SYSTEM } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { type FileRow, paymentFiles } from "./schema.ts";
-import { type Filed, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
+import { type Filed, filesDated, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
 
 export const CHECK_DEBITS = "check_debits";
 
@@ -49,4 +50,24 @@ export async function checkDebits(context: Lifecycle, fileId: string): Promise<b
 export function checkFilesBefore(context: Lifecycle, day: string): void {
   const isDue = and(lt(paymentFiles.day, day), eq(paymentFiles.isChecked, false));
   for (const file of context.db.select().from(paymentFiles).where(isDue).all()) queryOpenLines(context, file);
+}
+
+/** The payouts in a month's files that no statement has shown. */
+export function unseenInMonth(context: Lifecycle, month: string): MonthRecord[] {
+  return filesDated(context, `${month}-01`, `${month}-31`)
+    .flatMap((file) => linesIn(context, file).filter(isOpen))
+    .map(({ record, intent }) => ({
+      type: "payout",
+      rail: record.rail,
+      id: record.id,
+      amount_zar: toRands(intent.amountCents),
+      outcome: "on_its_way",
+      rail_status: record.status,
+      party: intent.preview.payee?.name ?? "",
+      reference: intent.preview.reference,
+      created_at: isoTime(intent.firstSentAtMs ?? intent.createdAtMs),
+      is_unsettled: true,
+      intent_id: intent.id,
+      has_moved: false,
+    }));
 }
