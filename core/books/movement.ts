@@ -27,6 +27,8 @@ export const movement = z.object({
   type: z.enum(MOVEMENT_TYPES),
   /** Money out that came back, or a collection that was taken back. The movement that it undoes stays, on its own day. */
   is_reversal: z.boolean(),
+  /** Set for a statement's line that is listed as a transfer only because its payouts are counted in its place. */
+  shows_payouts: z.boolean().optional(),
   /** Negative where money left. */
   amount_zar: plain,
   /** A payee's or a customer's name. */

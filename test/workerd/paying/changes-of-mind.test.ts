@@ -185,3 +185,13 @@ test("month end lists what is in a file until a statement shows it", async () =>
   await statement([13, "-100.00", codes[0]]);
   expect(await monthEnd()).toMatch(/Money out R100\.00 .*Not settled yet.* \(1\) R250\.00 .*Protea Print/);
 });
+
+test("a statement's line for payouts is not called the business's own money", async () => {
+  const { agent, id } = await approvedRun();
+  await download(id);
+  await statement([13, "-350.00", "BULK PAYMENT"]);
+  const { text } = await (await signedIn())("/money/movements");
+  expect(text).toContain("−R350.00 The bank's line for payouts");
+  expect(text).not.toContain("Your own money");
+  expect((await agent.call("list_movements", { type: "transfer" })).items).toMatchObject([{ shows_payouts: true }]);
+});

@@ -48,7 +48,8 @@ export const MovementRow: FC<{ visit: Visit; movement: Movement & { outcome?: Mo
     <>
       <span class="split">
         <span>
-          <strong>{displayAmount(outcome ? amount_zar.replace("-", "") : amount_zar)}</strong> {TYPE_LABELS[type]}
+          <strong>{displayAmount(outcome ? amount_zar.replace("-", "") : amount_zar)}</strong>{" "}
+          {movement.shows_payouts ? "The bank's line for payouts, not counted twice" : TYPE_LABELS[type]}
           {is_reversal && (type === "collection" ? " that was taken back" : " that came back")}
         </span>
         {outcome && <Badge of={outcome} />}

@@ -19,6 +19,7 @@ export function showMovement(context: Services, row: MovementRow): Movement {
     date: sastDay(row.atMs),
     type: row.type,
     is_reversal: row.isReversal,
+    shows_payouts: row.line?.payoutIds ? true : undefined,
     amount_zar: signedRands(row.amountCents),
     party: [...new Set(byParty(row).map((share) => partyOf(context, share)))].join(" and "),
     is_initials:
