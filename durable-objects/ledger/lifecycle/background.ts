@@ -6,7 +6,7 @@ import { dueAtMs } from "./days.ts";
 import { sendOf } from "./due.ts";
 import { executeIntent } from "./execute.ts";
 import { actOf, goesByFile, isGroup } from "./kind.ts";
-import { waitsUntilMs } from "./progress.ts";
+import { isStranded, waitsUntilMs } from "./progress.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { loadIntent } from "./store.ts";
@@ -24,9 +24,12 @@ export async function executeInBackground(context: Lifecycle, intentId: string):
     return false;
   }
   if (isFiled) {
+    const news = isStranded(context, own)
+      ? ({ type: "payout_at_risk", detail: "Its account has been replaced or erased." } as const)
+      : ({ type: "file_due" } as const);
     context.transact(() =>
       appendEntry(context, {
-        type: "file_due",
+        ...news,
         actor: SYSTEM,
         intent_id: intentId,
         amount_zar: own.preview.amount_zar,

@@ -195,3 +195,14 @@ test("a statement's line for payouts is not called the business's own money", as
   expect(text).not.toContain("Your own money");
   expect((await agent.call("list_movements", { type: "transfer" })).items).toMatchObject([{ shows_payouts: true }]);
 });
+
+test.each([undefined, LATER])("Home asks for no file of a payout to a replaced account, due on %s", async (day) => {
+  const { agent, karoo } = await approvedRun(day, day);
+  await agent.payee("Karoo Packaging", "62003330003", { replaces: karoo });
+  await advance(MINUTE_MS);
+  if (day) await until(day);
+  expect((await notices()).map(({ why, amount_zar }: any) => `${why} ${amount_zar}`).toSorted()).toEqual([
+    "at_risk 100.00",
+    "file_due 250.00",
+  ]);
+});

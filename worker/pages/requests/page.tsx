@@ -98,7 +98,8 @@ const CustomersLink: FC<{ intent: IntentResult }> = ({ intent: { operation, outc
   </>
 );
 
-function canRepeat({ operation, line, state }: IntentResult): boolean {
+function canRepeat({ operation, line, state, outcome }: IntentResult): boolean {
+  if (outcome === "stuck") return false;
   const isPayout = (operation === "create_payout" && !line) || operation === "create_payout_batch";
   return isPayout && (state === "approved" || state === "executing" || state === "executed");
 }

@@ -8,7 +8,9 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { refuseIfFrozen } from "../../kernel/policy.ts";
 import { type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { dueAtMs } from "../../lifecycle/days.ts";
+import { goesByFile } from "../../lifecycle/kind.ts";
 import { refuseIfOverLimit } from "../../lifecycle/limits.ts";
+import { isStranded } from "../../lifecycle/progress.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { intentsAbout, loadIntent, stillWaiting, waitingIntents } from "../../lifecycle/store.ts";
@@ -53,10 +55,15 @@ function warn(context: Lifecycle, { id, state, preview }: Intent, detail: string
     });
 }
 
+/** No send is tried that would find this out, and Home would go on asking for its file. */
+function hasLostItsFile(context: Lifecycle, payout: Intent): boolean {
+  return goesByFile(context, payout) && isStranded(context, payout);
+}
+
 export async function foreseePayee(context: Lifecycle, payeeId: string): Promise<boolean> {
   context.transact(() => {
     for (const payout of intentsAbout(context, payeeId))
-      if (payout.state === "approved" && dueAtMs(payout) > context.clock())
+      if (payout.state === "approved" && (dueAtMs(payout) > context.clock() || hasLostItsFile(context, payout)))
         warn(context, payout, whyNot(context, payout));
     const payee = payableNow(context, payeeId);
     if (payee instanceof Refusal)
