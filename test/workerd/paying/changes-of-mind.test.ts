@@ -206,3 +206,15 @@ test.each([undefined, LATER])("Home asks for no file of a payout to a replaced a
     "file_due 250.00",
   ]);
 });
+
+test("Pay again is to the payee's present account, and says that it has changed", async () => {
+  const { agent, karoo } = await withPayees();
+  const { intent_id } = await agent.payout(karoo, "100", "INV-1");
+  await until(LATER);
+  const second = await agent.payee("Karoo Packaging", "62003330003", { replaces: karoo });
+  const third = await agent.payee("Karoo Packaging", "62004440004", { replaces: second });
+  const { html, text } = await (await signedIn())(`/payees/${karoo}/pay?again=${intent_id}`);
+  expect(html).toContain(`action="/sandbox/payees/${third}/pay"`);
+  expect(html).toContain('name="reference" value="INV-1"');
+  expect(text).toMatch(/To .*\*0004 This is another account: the earlier payout was to .*\*0001/);
+});

@@ -43,6 +43,7 @@ export async function showPayoutForm(c: RequestContext, payee_id: string): Promi
     hasOwnBank(c),
   ]);
   if (payee.status !== "ok") return showRefusal(c, payee);
+  if (earlier && payee.replaced_by !== undefined) return showPayoutForm(c, payee.replaced_by);
   const path = payeePath(payee_id);
   return showPage(c, { title: "Pay one payee", section: SECTION }, (view) => (
     <ProposalForm visit={view} path={`${path}/pay`}>
@@ -50,6 +51,9 @@ export async function showPayoutForm(c: RequestContext, payee_id: string): Promi
       <p>
         To <a href={pathTo(view, path)}>{describePayee(payee)}</a>
       </p>
+      {earlier?.payee && earlier.payee.payee_id !== payee_id && (
+        <p class="notice warn">This is another account: the earlier payout was to {describePayee(earlier.payee)}.</p>
+      )}
       <WhyNotPayable visit={view} payee={payee} />
       <AmountField value={earlier?.amount_zar} />
       <Field
