@@ -218,3 +218,18 @@ test("Pay again is to the payee's present account, and says that it has changed"
   expect(html).toContain('name="reference" value="INV-1"');
   expect(text).toMatch(/To .*\*0004 This is another account: the earlier payout was to .*\*0001/);
 });
+
+test("what is coming up is in the order of its days, and a day's rows add up to its sum", async () => {
+  const { agent, id, karoo } = await approvedRun(LATER, LATER);
+  for (const pay_on of ["2080-03-26", "2080-03-18"])
+    await approved(agent.payout(karoo, pay_on.slice(-2), `For ${pay_on}`, { rail: "bank", pay_on }));
+  await advance(MINUTE_MS);
+  const days = (await inbox()).coming.map(({ preview }: any) => preview.pay_on);
+  expect(days).toEqual(["2080-03-18", LATER, "2080-03-26"]);
+
+  const { items } = await agent.call("list_intents", { batch_id: id });
+  await api("POST", `/intents/${items.find(({ amount_zar }: any) => amount_zar === "100.00").intent_id}/reject`);
+  const { text } = await (await signedIn())("/upcoming");
+  expect(text).toMatch(/R250\.00 in 1 payment\. .*? in all\. R250\.00 Payout/);
+  expect(text).not.toContain("R350.00");
+});

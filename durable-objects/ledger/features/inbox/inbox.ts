@@ -9,6 +9,7 @@ import { lastOutOfGuessesMs } from "../../access/guesses.ts";
 import { agentKeys } from "../../access/schema.ts";
 import { kept } from "../../kernel/kept.ts";
 import type { Caller } from "../../kernel/services.ts";
+import { dueAtMs } from "../../lifecycle/days.ts";
 import { isBooked } from "../../lifecycle/due.ts";
 import { showFate } from "../../lifecycle/outcome.ts";
 import { hasBooked, keptOfLines } from "../../lifecycle/progress.ts";
@@ -91,7 +92,7 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
   const { ofShops = [], ofIntents = [] } = Object.groupBy(noticed, ([, each]) =>
     each.some(isOfShop) ? "ofShops" : "ofIntents",
   );
-  const coming = [...booked, ...first(running, INBOX_SHOWN + 1)];
+  const coming = [...booked, ...first(running, INBOX_SHOWN + 1)].toSorted((a, b) => dueAtMs(a) - dueAtMs(b));
   return {
     pending: show(pending),
     unknown: show(unknown),

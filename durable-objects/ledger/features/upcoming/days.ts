@@ -39,7 +39,7 @@ function upcomingDays(context: Lifecycle): { day: Balance["upcoming"][number]; l
 
 /** With the ids of the requests that make up each. */
 function keptDays(context: Lifecycle): { day: Balance["upcoming"][number]; ids: string[] }[] {
-  return kept(context, "payouts", `days ${sastDay(context.clock())}`, () =>
+  return kept(context, "payouts", `rows by day ${sastDay(context.clock())}`, () =>
     upcomingDays(context).map(({ day, leaving }) => ({ day, ids: shownFor(context, leaving).map(({ id }) => id) })),
   );
 }
@@ -49,11 +49,11 @@ export async function getBalance(context: Lifecycle): Promise<Balance | Refusal>
   return balance instanceof Refusal ? balance : { ...balance, upcoming: keptDays(context).map(({ day }) => day) };
 }
 
-/** A run stands for its lines, unless they are for several days: its total is then no one day's. */
+/** A run stands for a day's lines only where its total is theirs: not once some are stopped, paid or for another day. */
 function shownFor(context: Lifecycle, leaving: Intent[]): Intent[] {
   return [...Map.groupBy(leaving, ({ batchId }) => batchId)].flatMap(([runId, lines]) => {
     const run = runId === null ? undefined : loadIntent(context, runId);
-    return run && run.preview.last_pay_on === undefined ? [run] : lines;
+    return run?.amountCents === sumCents(lines) ? [run] : lines;
   });
 }
 
