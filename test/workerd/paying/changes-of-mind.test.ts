@@ -169,3 +169,67 @@ describe("a run that repeats", () => {
     ]);
   });
 });
+
+async function signedIn() {
+  const owner = newVisitor();
+  await owner.request((await api("POST", "/sign-in-link")).url.replace(ORIGIN, ""));
+  return (path = "") => owner.request(`/sandbox${path}`);
+}
+
+test("month end lists what is in a file until a statement shows it", async () => {
+  const { id } = await approvedRun();
+  const [open, { codes }] = [await signedIn(), await download(id)];
+  const monthEnd = async (month = "2080-03") => (await open(`/month-end?month=${month}`)).text;
+  expect(await monthEnd()).toMatch(/not done by Randgate \(0\) Not settled yet.* \(2\) R100\.00 .*R250\.00/);
+  expect(await monthEnd("2080-02")).toMatch(/Not settled yet.* \(0\)/);
+  await statement([13, "-100.00", codes[0]]);
+  expect(await monthEnd()).toMatch(/Money out R100\.00 .*Not settled yet.* \(1\) R250\.00 .*Protea Print/);
+});
+
+test("a statement's line for payouts is not called the business's own money", async () => {
+  const { agent, id } = await approvedRun();
+  await download(id);
+  await statement([13, "-350.00", "BULK PAYMENT"]);
+  const { text } = await (await signedIn())("/money/movements");
+  expect(text).toContain("−R350.00 The bank's line for payouts");
+  expect(text).not.toContain("Your own money");
+  expect((await agent.call("list_movements", { type: "transfer" })).items).toMatchObject([{ shows_payouts: true }]);
+});
+
+test.each([undefined, LATER])("Home asks for no file of a payout to a replaced account, due on %s", async (day) => {
+  const { agent, karoo } = await approvedRun(day, day);
+  await agent.payee("Karoo Packaging", "62003330003", { replaces: karoo });
+  await advance(MINUTE_MS);
+  if (day) await until(day);
+  expect((await notices()).map(({ why, amount_zar }: any) => `${why} ${amount_zar}`).toSorted()).toEqual([
+    "at_risk 100.00",
+    "file_due 250.00",
+  ]);
+});
+
+test("Pay again is to the payee's present account, and says that it has changed", async () => {
+  const { agent, karoo } = await withPayees();
+  const { intent_id } = await agent.payout(karoo, "100", "INV-1");
+  await until(LATER);
+  const second = await agent.payee("Karoo Packaging", "62003330003", { replaces: karoo });
+  const third = await agent.payee("Karoo Packaging", "62004440004", { replaces: second });
+  const { html, text } = await (await signedIn())(`/payees/${karoo}/pay?again=${intent_id}`);
+  expect(html).toContain(`action="/sandbox/payees/${third}/pay"`);
+  expect(html).toContain('name="reference" value="INV-1"');
+  expect(text).toMatch(/To .*\*0004 This is another account: the earlier payout was to .*\*0001/);
+});
+
+test("what is coming up is in the order of its days, and a day's rows add up to its sum", async () => {
+  const { agent, id, karoo } = await approvedRun(LATER, LATER);
+  for (const pay_on of ["2080-03-26", "2080-03-18"])
+    await approved(agent.payout(karoo, pay_on.slice(-2), `For ${pay_on}`, { rail: "bank", pay_on }));
+  await advance(MINUTE_MS);
+  const days = (await inbox()).coming.map(({ preview }: any) => preview.pay_on);
+  expect(days).toEqual(["2080-03-18", LATER, "2080-03-26"]);
+
+  const { items } = await agent.call("list_intents", { batch_id: id });
+  await api("POST", `/intents/${items.find(({ amount_zar }: any) => amount_zar === "100.00").intent_id}/reject`);
+  const { text } = await (await signedIn())("/upcoming");
+  expect(text).toMatch(/R250\.00 in 1 payment\. .*? in all\. R250\.00 Payout/);
+  expect(text).not.toContain("R350.00");
+});
