@@ -106,18 +106,19 @@ function reasonsPage(): string[] {
 
 const TOKEN_MARK = "†";
 
-function actionLine({ route = "", description, authority, only, input }: OperatorAction): string {
+function actionLine({ route, description, authority, only, input }: OperatorAction): string[] {
+  if (route === undefined) return [];
   const inProduction = only !== "sandbox" && hasAuthority("production", "token", authority);
   const names = Object.keys(input.shape).filter((name) => !route.includes(`:${name}`));
   const fields = names.map((name) => (isRequired(input, name) ? name : `${name}?`)).join(", ");
   const isSpeltOut = fields !== "" && !description.startsWith("As the tool");
   const call = `${route.replaceAll(/:(\w+)/g, "{$1}")}${isSpeltOut ? ` {${fields}}` : ""}`;
   const does = only === "production" ? `${description} Not in the sandbox.` : description;
-  return `- ${code(call)}${inProduction ? TOKEN_MARK : ""} ${does}`;
+  return [`- ${code(call)}${inProduction ? TOKEN_MARK : ""} ${does}`];
 }
 
 function operatorPage(): string[] {
-  const actions: OperatorAction[] = Object.values(OPERATOR_ACTIONS).filter((action) => "route" in action);
+  const actions: OperatorAction[] = Object.values(OPERATOR_ACTIONS);
   return [
     "# Operator API",
     `JSON under \`/api/sandbox\` and \`/api/production\`, with \`Authorization: Bearer <operator token>\`. A wrong credential gets 401; other failures carry a [reason code](reason-codes.md). Fields go in the body or the query, and \`?\` marks an optional one. In production the token may make only the calls marked ${TOKEN_MARK}.`,
@@ -125,7 +126,7 @@ function operatorPage(): string[] {
     '```sh\ncurl -X PATCH http://127.0.0.1:8787/api/sandbox/policy \\\n  -H "Authorization: Bearer $RANDGATE_OPERATOR_TOKEN" -d \'{"frozen": true}\'\n```',
     "## Calls",
     [
-      ...actions.map(actionLine),
+      ...actions.flatMap(actionLine),
       "- `PUT /restore` Takes one decrypted part of a backup, for `randgate restore`. In production it needs the owner link too.",
       `- \`GET /audit\`${TOKEN_MARK} Streams the [audit chain](audit.md) as JSON Lines.`,
       `- \`GET /market/diagnosis\`${TOKEN_MARK} Fetches one quote from each [market source](market.md), past the cache, or says what failed.`,
