@@ -14,7 +14,7 @@ export function linkedCents({ payments, refunds }: Json, { links }: Invoice) {
   const isOwn = ({ payment_id }: Json) => links.some(({ paymentId }) => paymentId === payment_id);
   return (
     sumOf(payments.filter((each: Json) => isOwn(each) && hasArrived(each))) -
-    sumOf(refunds.filter((each: Json) => isOwn(each) && each.state !== "error"))
+    sumOf(refunds.filter((each: Json) => isOwn(each) && each.state === "completed"))
   );
 }
 

@@ -85,9 +85,11 @@ export class Desk {
   async checkTerms() {
     const named = ({ instalment_zar, maximum_zar, collection_day }: Json) =>
       [instalment_zar, maximum_zar, collection_day].join();
+    // Read first, since a mandate may reach the rail meanwhile.
+    const { items } = await this.office.call("list_mandates", {});
     for (const { mandate_id, terms } of (await this.atRail((rail) => rail.state())).mandates)
       this.agreed.set(mandate_id, (this.agreed.get(mandate_id) ?? new Set<string>()).add(named(terms)));
-    for (const { mandate_id: id, ...terms } of (await this.office.call("list_mandates", {})).items)
+    for (const { mandate_id: id, ...terms } of items)
       insist(
         "terms",
         this.agreed.get(id)?.has(named(terms)),

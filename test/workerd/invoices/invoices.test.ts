@@ -168,7 +168,19 @@ describe("an invoice's address", () => {
     await advance(8 * DAY_MS);
     expect(await detailOf(invoice)).toMatchObject({ status: "unpaid", is_arriving: false });
     await agent.carryOut(agent.refund(await payByLink(invoice), "250"));
+    await advance(5 * MINUTE_MS);
     expect(await detailOf(invoice)).toMatchObject({ status: "part_paid", balance_zar: "250.00" });
+  });
+
+  test("is not asked for again while its refund is on its way, since that may fail", async () => {
+    const { agent, invoice } = await oneInvoice();
+    const paymentId = await payByLink(invoice);
+    await fault("fail_refund");
+    await agent.carryOut(agent.refund(paymentId, "250"));
+    await pressPay(invoice);
+    expect((await rail()).payments).toHaveLength(1);
+    await advance(5 * MINUTE_MS);
+    expect(await detailOf(invoice)).toMatchObject({ status: "paid" });
   });
 
   test.each(["lose_reply", "lose_request", "refuse", "fail_read"])("leaves one link to pay after %s", async (name) => {

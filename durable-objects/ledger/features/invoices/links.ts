@@ -212,8 +212,8 @@ export function followLinks(
   const invoice = invoiceId ? findInvoice(context, invoiceId) : undefined;
   if (!payment?.intentId || !invoice || invoice instanceof Refusal) return;
 
-  // What is refunded is owed again, unless the refund fails.
-  const refunds = records.filter((record) => record.type === "refund" && stageOf(record) !== "void");
+  // A refund that is on its way may yet fail, and the customer would then have been asked to pay twice.
+  const refunds = records.filter((record) => record.type === "refund" && stageOf(record) === "settled");
   const amountCents =
     outcomeOfRecord(payment) === "paid"
       ? (payment.amountCents ?? 0) - refunds.reduce((cents, refund) => cents + (refund.amountCents ?? 0), 0)
