@@ -144,6 +144,17 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     expect((await server.rail()).payments.map(({ state }) => state).toSorted()).toEqual(["cancelled", "completed"]);
   });
 
+  test("“Select all” passes over a request with a warning", async () => {
+    const payLink = (reference: string, more = {}) =>
+      propose("create_payment", { amount_zar: "61", reference, ...more });
+    const plain = [await payLink("PLAIN-1"), await payLink("PLAIN-2")];
+    const all = [...plain, await payLink("PLAIN-1", { not_duplicate_of: plain[0].intent_id })];
+    await page.goto(at());
+    await page.getByLabel("Select all 2 with no warning").check();
+    expect(await Promise.all(all.map(({ intent_id }) => tick(intent_id).isChecked()))).toEqual([true, true, false]);
+    for (const { intent_id } of all) await agent.call("cancel_intent", { intent_id });
+  });
+
   test("Home approves what is ticked, says what changed or failed, and rejects with a reason", async () => {
     const ids: string[] = [];
     for (const number of [1, 2, 3, 4, 5]) ids.push((await payout(`BILL-${number}`, `${number}00`)).intent_id);
@@ -154,7 +165,7 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     await walk(page, page.url(), { answers: { "Reason, if you like": "Not ours" } });
     expect(await agent.call("get_intent", { intent_id: ids[0] })).toMatchObject({ detail: "Not ours" });
 
-    await page.getByLabel("Select all").check();
+    for (const id of ids.slice(1)) await tick(id).check();
     await agent.call("cancel_intent", { intent_id: ids[1] });
     await fault("refuse", 3);
     await tap(page, "Approve and send");
@@ -173,17 +184,6 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     await tap(page, page.getByRole("button", { name: "Got it", exact: true }).first());
     await tap(page, "Got it, all 2");
     await expectToSee("Nothing is waiting");
-  });
-
-  test("“Select all” passes over a request with a warning", async () => {
-    const plain = [await payout("PLAIN-1", "61"), await payout("PLAIN-2", "62")];
-    const payee_id = payeeUrl.split("/").at(-1);
-    const again = { payee_id, amount_zar: "61", reference: "PLAIN-1", not_duplicate_of: plain[0].intent_id };
-    const all = [...plain, await propose("create_payout", again)];
-    await page.goto(at());
-    await page.getByLabel("Select all 2 with no warning").check();
-    expect(await Promise.all(all.map(({ intent_id }) => tick(intent_id).isChecked()))).toEqual([true, true, false]);
-    for (const { intent_id } of all) await agent.call("cancel_intent", { intent_id });
   });
 
   test("a paused payout is cancelled", async () => {

@@ -54,7 +54,8 @@ test.skipIf(!CHROMIUM)(
       vi.waitUntil(async () => holds(await stitch.control("state")), { timeout: 120_000, interval: 500 });
     const approveInbox = async () => {
       await page.goto(`${origin}/production`);
-      await page.getByLabel("Select all").check();
+      for (const all of await page.getByLabel("Select all").all()) await all.check();
+      for (const warned of await page.locator("[data-alone]").all()) await warned.check();
       await press(page, "Approve and send", "What happened");
     };
 
