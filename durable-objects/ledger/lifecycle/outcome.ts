@@ -1,6 +1,7 @@
 import { isoTime } from "../../../core/values/calendar.ts";
 import { sumCents, toRands } from "../../../core/values/money.ts";
 import {
+  CLOSED_STATES,
   INTENT_STATES,
   type IntentResult,
   type IntentState,
@@ -138,9 +139,16 @@ export function statesWith(outcome: MoneyOutcome): readonly IntentState[] {
     : [...started, ...INTENT_STATES.filter((state) => state === outcome && state !== "failed")];
 }
 
+function waits({ fate }: { fate: Fate }): boolean {
+  return ["awaiting_approval", "approved", "scheduled"].includes(fate.outcome);
+}
+
 function leftToSend({ state }: Intent, lines: Fate["lines"] = []): IntentResult["to_send"] {
-  if (!isIn(WAITING_STATES, state)) return undefined;
-  const left = lines.filter(({ fate }) => ["awaiting_approval", "approved", "scheduled"].includes(fate.outcome));
+  const left = lines.filter(waits);
+  // A run for a later day, or with new payees, starts long before any line leaves.
+  const hasSentNothing =
+    state === "executing" && lines.every((line) => waits(line) || isIn(CLOSED_STATES, line.fate.outcome));
+  if (!isIn(WAITING_STATES, state) && !hasSentNothing) return undefined;
   return left.length < lines.length ? { count: left.length, amount_zar: toRands(sumCents(left)) } : undefined;
 }
 

@@ -232,4 +232,8 @@ test("what is coming up is in the order of its days, and a day's rows add up to 
   const { text } = await (await signedIn())("/upcoming");
   expect(text).toMatch(/R250\.00 in 1 payment\. .*? in all\. R250\.00 Payout/);
   expect(text).not.toContain("R350.00");
+  const open = await signedIn();
+  expect((await open()).text).not.toContain("R350.00");
+  expect((await open(`/intents/${id}`)).text).toContain("Pay R250.00 in 1 payout");
+  expect(await agent.get(id)).toMatchObject({ state: "executing", to_send: { count: 1, amount_zar: "250.00" } });
 });

@@ -64,7 +64,7 @@ export function wasSent({ state }: Pick<Outline, "state">): boolean {
 /** What was really paid where anything was, and otherwise what it is for. */
 export const Sum: FC<{ of: Outline }> = ({ of: intent }) => {
   const { operation, outcome, amount_zar, paid_zar = amount_zar, lines_paid, to_send } = intent;
-  return lines_paid && wasSent(intent) && outcome !== "paid" ? (
+  return lines_paid && wasSent(intent) && outcome !== "paid" && !to_send ? (
     <>
       <strong>{displayAmount(paid_zar)}</strong> of {displayAmount(amount_zar)} {KIND_LABELS[operation]}
     </>

@@ -114,7 +114,7 @@ const DECLARED = {
   file_due: {
     types: ["file_due"],
     gatherMs: MINUTE_MS,
-    say: saying("A file is ready for you to download, and to take to your bank or to Stitch.", ""),
+    say: saying("A file is ready for you to download and hand in.", ""),
   },
   file_unstopped: {
     types: ["file_unstopped"],
