@@ -261,6 +261,16 @@ describe("a credit", () => {
     ]);
   });
 
+  test("that is a link's money arriving is not taken for recorded payments that add up to it", async () => {
+    const agent = await newAgent();
+    const [invoice] = await bill(agent, invoiceFor("INV-1"));
+    await payByLink(invoice);
+    for (const amount of ["400", "600"]) await agent.carryOut(record(agent, invoice, amount));
+    const file = plain([12, "1000.00", "INV-1"], [12, "400.00", "EFT INV-1"], [12, "600.00", "EFT INV-1"]);
+    expect(await take(file)).toMatchObject({ added: 3, matched: 2, suggested: 0 });
+    expect(await totals(agent)).toMatchObject({ money_in_zar: "2000.00" });
+  });
+
   test("can be marked as the business's own money, and back", async () => {
     const agent = await newAgent();
     await take(plain([11, "900.00", "FROM SAVINGS"]));

@@ -118,9 +118,11 @@ function plan(
   const judged = inTurn.map((line): Omit<Planned, "candidates"> => {
     const explanation = explain(line);
     if (explanation ?? line.amountCents < 0) return { ...line, explanation };
-    const seen = matcher.bearsOut(line);
-    const transfer = seen ? undefined : transfers.twinOf(line);
-    return { ...line, transfer, match: seen ?? (transfer ? undefined : matcher.pays(line)) };
+    const seen = matcher.bearsOut(line, "one");
+    if (seen) return { ...line, match: seen };
+    // A link's payment of just this sum is likelier than several recorded ones that add up to it.
+    const transfer = transfers.twinOf(line);
+    return transfer ? { ...line, transfer } : { ...line, match: matcher.bearsOut(line, "all") ?? matcher.pays(line) };
   });
   const planned = judged.map((line): Planned => {
     if (line.explanation ?? line.transfer ?? line.match) return { ...line, candidates: [] };

@@ -81,8 +81,8 @@ export class Matcher {
     return { payments, cents: Math.min(sumCents(payments), unseenCents(all) - (this.#seenCents.get(invoice.id) ?? 0)) };
   }
 
-  /** Only where it names one invoice, and is exactly a payment that was recorded on it, or all of them. */
-  bearsOut(credit: Credit): Match | undefined {
+  /** Only where it names one invoice, and is exactly `one` payment that was recorded on it, or `all` of them. */
+  bearsOut(credit: Credit, which: "one" | "all"): Match | undefined {
     const invoice = this.#onlyNamed(credit);
     if (!invoice) return undefined;
     const { cents, payments } = this.#unseen(invoice, credit);
@@ -91,7 +91,7 @@ export class Matcher {
       payments.some(({ method, amountCents }) => method !== "cash" && amountCents === credit.amountCents);
     // Cash that was recorded may never be banked, and this may then be the rest.
     const isAll = credit.amountCents === cents && credit.amountCents !== invoice.balanceCents;
-    if (!isOne && !isAll) return undefined;
+    if (!(which === "one" ? isOne : isAll)) return undefined;
     this.#seenCents.set(invoice.id, (this.#seenCents.get(invoice.id) ?? 0) + credit.amountCents);
     return { invoice, isSeen: true };
   }
