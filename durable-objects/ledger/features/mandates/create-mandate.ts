@@ -1,4 +1,4 @@
-import { and, eq, inArray, notInArray } from "drizzle-orm";
+import { and, eq, inArray, lt, sql } from "drizzle-orm";
 import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import { maskErrorText, maskFreeText } from "../../../../core/privacy/masking.ts";
 import { accountWarnings } from "../../../../core/values/banks.ts";
@@ -45,12 +45,20 @@ function termsKey({ instalmentCents, frequency }: Pick<Collection, "instalmentCe
 }
 
 /** A mandate that version 1 stored has its account only in one digest with these terms, so each is tried. */
-function termsWithNoAccount({ db, cache }: Lifecycle): string[] {
+function termsWithNoAccount(context: Lifecycle): string[] {
+  const { db, cache } = context;
   return cachedTerms.get(cache, () => {
+    // Every mandate from the first that has an account has one.
+    const first = db
+      .select({ id: mandateAccounts.intentId })
+      .from(mandateAccounts)
+      .orderBy(sql`rowid`)
+      .limit(1)
+      .get();
     const isWithout = and(
       inArray(intents.state, ["executed", ...OPEN_STATES]),
       eq(intents.kind, "create_debicheck_mandate"),
-      notInArray(intents.id, db.select({ id: mandateAccounts.intentId }).from(mandateAccounts)),
+      first && lt(intents.seq, selectIntent(context, first.id)?.seq ?? Number.MAX_SAFE_INTEGER),
     );
     const rows = db.select({ terms: intents.terms }).from(intents).where(isWithout).all();
     return [...new Set(rows.map(({ terms }) => termsKey(terms as Collection)))];
