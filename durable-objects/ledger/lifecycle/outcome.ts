@@ -147,7 +147,8 @@ function leftToSend({ state }: Intent, lines: Fate["lines"] = []): IntentResult[
   const left = lines.filter(waits);
   // A run for a later day, or with new payees, starts long before any line leaves.
   const hasSentNothing =
-    state === "executing" && lines.every((line) => waits(line) || isIn(CLOSED_STATES, line.fate.outcome));
+    state === "executing" &&
+    lines.every((line) => waits(line) || CLOSED_STATES.some((closed) => closed === line.fate.outcome));
   if (!isIn(WAITING_STATES, state) && !hasSentNothing) return undefined;
   return left.length < lines.length ? { count: left.length, amount_zar: toRands(sumCents(left)) } : undefined;
 }
