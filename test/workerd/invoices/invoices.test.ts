@@ -172,6 +172,17 @@ describe("an invoice's address", () => {
     expect(await detailOf(invoice)).toMatchObject({ status: "part_paid", balance_zar: "250.00" });
   });
 
+  test("that was refunded, and whose own money never arrived, leaves the refund owed too", async () => {
+    const { agent, invoice } = await oneInvoice();
+    await fault("lose_money");
+    await pressPay(invoice);
+    const [{ payment_id }] = (await rail()).payments;
+    await api("POST", `/rail/payments/${payment_id}/pay`, {});
+    await agent.carryOut(agent.refund(payment_id, "250"));
+    await advance(8 * DAY_MS);
+    expect(await detailOf(invoice)).toMatchObject({ status: "unpaid", balance_zar: "1250.00" });
+  });
+
   test("is not asked for again while its refund is on its way, since that may fail", async () => {
     const { agent, invoice } = await oneInvoice();
     const paymentId = await payByLink(invoice);

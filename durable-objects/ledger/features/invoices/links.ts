@@ -214,12 +214,11 @@ export function followLinks(
 
   // A refund that is on its way may yet fail, and the customer would then have been asked to pay twice.
   const refunds = records.filter((record) => record.type === "refund" && stageOf(record) === "settled");
-  const amountCents =
-    outcomeOfRecord(payment) === "paid"
-      ? (payment.amountCents ?? 0) - refunds.reduce((cents, refund) => cents + (refund.amountCents ?? 0), 0)
-      : 0;
+  const arrivedCents = outcomeOfRecord(payment) === "paid" ? (payment.amountCents ?? 0) : 0;
+  // Negative if it was refunded, and its own money never arrived.
+  const amountCents = refunds.reduce((cents, refund) => cents - (refund.amountCents ?? 0), arrivedCents);
   const atMs = payment.settledAtMs ?? context.clock();
-  if (amountCents > 0)
+  if (amountCents !== 0)
     savePayment(context, invoice, { id: payment.intentId, method: "link", amountCents, atMs, lineId: null });
   else removePayment(context, invoice, payment.intentId);
 }
