@@ -24,6 +24,8 @@ export interface Intent {
   subjectId?: string;
   /** Proposals of one kind that share this are repeats. */
   sameAs?: string;
+  /** The earlier intents that its preview warns of. */
+  shownMatchIds?: string[];
   run?: Intent;
   lines: Intent[];
   isOverLimits: boolean;

@@ -134,6 +134,7 @@ function newIntent(facts: Facts, entry: Json, ask: Ask, atMs: number): Intent {
       "the preview shows another account",
       intent,
     );
+  intent.shownMatchIds = entry.preview.possible_duplicates?.map(({ intent_id }: Json) => intent_id);
   intent.sameAs = {
     create_payment: `${input.reference} ${asked}`,
     initiate_refund: `${id} ${asked}`,
@@ -154,6 +155,12 @@ function checkNoRepeat(facts: Facts, intent: Intent, atMs: number) {
     const payee = facts.payees.get(subjectId);
     return kind === "add_payee" && ((intent.run && isGone(payee)) || isOvertaken(facts, payee));
   };
+  // A run counts the day from the payment, which a lost reply puts before its execution. It must still warn.
+  const isOnlyWarnedOf = (other: Intent) =>
+    intent.run &&
+    !isOpen(other) &&
+    atMs >= (other.sentAtMs ?? Infinity) + DAY &&
+    intent.shownMatchIds?.includes(other.id);
   const [earlier] = facts.where(
     (other) =>
       other.kind === intent.kind &&
@@ -161,6 +168,7 @@ function checkNoRepeat(facts: Facts, intent: Intent, atMs: number) {
       other.sameAs === intent.sameAs &&
       !isStranded(facts, other) &&
       !isSpent(other) &&
+      !isOnlyWarnedOf(other) &&
       (isOpen(other) || (atMs < (other.executedAtMs ?? 0) + DAY && !WITHOUT_EFFECT.includes(other.railStatus ?? ""))),
   );
   if (!earlier) return;
