@@ -36,9 +36,13 @@ export function checkAtRest(facts: Facts) {
   }
 }
 
+const MOST_IN_INBOX = 40;
+
 export function checkInbox(facts: Facts, inbox: Json) {
   for (const intent of facts.where(({ state }) => state === "unknown")) {
     const shown = inbox.unknown.find(({ intent_id }: Json) => intent_id === intent.id);
+    // It comes up as the older ones are settled.
+    if (!shown && inbox.unknown.length === MOST_IN_INBOX) continue;
     insist("settles", shown?.needs_operator, "the inbox does not ask for an operator", intent);
     facts.count("left for an operator");
   }
