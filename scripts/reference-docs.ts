@@ -75,7 +75,7 @@ function toolSection([name, tool]: [string, Operation]): string {
 }
 
 function toolsPage(): string[] {
-  const toolsets = Object.entries(Object.groupBy(TOOLS, ([, { toolset }]) => toolset));
+  const toolsets = [...new Set(TOOLS.map(([, { toolset }]) => toolset))];
   return [
     "# Tools",
     `Each tool is under its toolset, with its arguments, its tier and the access that it needs. A result's \`status\` is \`ok\`, or it has a [reason code](reason-codes.md). [Intents and policy](../developer/intents.md) explains the rest.`,
@@ -83,9 +83,9 @@ function toolsPage(): string[] {
     "These arguments are the same wherever a tool does not describe its own:",
     [...new Set(ARGUMENT_LINES.filter(isCommon))].join("\n"),
     `An intent has ${INTENT_FIELDS}.`,
-    ...toolsets.flatMap(([toolset, tools]) => [
+    ...toolsets.flatMap((toolset) => [
       toolset === "always" ? "## In every toolset" : `## ${code(toolset)}`,
-      ...tools.map(toolSection),
+      ...TOOLS.filter(([, tool]) => tool.toolset === toolset).map(toolSection),
     ]),
   ];
 }
