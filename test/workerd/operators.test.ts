@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { enrolLink } from "../../core/deployment/deployment.ts";
 import { DAY_MS, HOUR_MS } from "../../core/values/calendar.ts";
-import { exportText, rail, shopPayment, times } from "./support/actors.ts";
+import { fault, exportText, rail, shopPayment, times } from "./support/actors.ts";
 import { deploy, invite, newVisitor, openProduction, productionApi, productionChain } from "./support/production.ts";
+import { holdWire } from "./support/wire.ts";
 import { advance, ledger, ORIGIN, sql, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
@@ -173,6 +174,23 @@ describe("removing a person", () => {
     expect(await statusFor(approver)).toBe(401);
     expect(await agent.execute(intent_id)).toMatchObject({ code: "APPROVAL_REQUIRED" });
     expect((await rail()).refunds).toEqual([]);
+  });
+
+  test("stops a settlement of theirs that is still waiting for the rail", async () => {
+    const { owner, agent } = await openProduction();
+    const approver = await invite(owner, "approver");
+    const { intent_id } = await agent.refund(await shopPayment());
+    await owner.approve(intent_id);
+    await fault("lose_request");
+    await agent.execute(intent_id);
+    const wire = holdWire("query", "before");
+    const settling = approver.submit(`/production/intents/${intent_id}/settle`, { outcome: "failed" });
+    await wire.reached();
+    const { id } = (await people()).find(({ role }) => role === "approver");
+    await owner.submit(`/production/operators/${id}/remove`);
+    wire.release();
+    await settling;
+    expect(await agent.get(intent_id)).toMatchObject({ state: "unknown" });
   });
 
   test("spares the last owner", async () => {

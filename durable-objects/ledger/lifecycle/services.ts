@@ -11,6 +11,8 @@ import type { IntentKind } from "./kind.ts";
 export interface Permits {
   /** For use after any wait, during which the key may have been revoked or the policy tightened. */
   refuseIfLapsed(keyId: string | null | undefined, tier: Tier): Refusal | undefined;
+  /** Likewise for a person, who may have been removed. */
+  refuseIfRemoved(caller: Caller): Refusal | undefined;
   refuseIfOutOfWrites(keyId: string | undefined, count: number): Refusal | undefined;
   countWrites(keyId: string | undefined, count: number): void;
   refuseIfTooManyOpen(keyId: string | undefined): Refusal | undefined;

@@ -28,6 +28,7 @@ export async function settleIntent(
     const settled =
       refuseUnlessIn(["unknown"], intent) ??
       (await settleByRail(context, intent, input.record_id)) ??
+      context.permits.refuseIfRemoved(operator) ??
       context.transact(() => settleByWord(context, operator, intent, input));
     return settled instanceof Refusal ? settled : showIntent(context, operator, settled);
   });
