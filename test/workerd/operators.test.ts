@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { enrolLink } from "../../core/deployment/deployment.ts";
 import { DAY_MS, HOUR_MS } from "../../core/values/calendar.ts";
-import { fault, exportText, rail, shopPayment, times } from "./support/actors.ts";
+import { approved, exportText, fault, newAgent, rail, shopPayment, times } from "./support/actors.ts";
 import { deploy, invite, newVisitor, openProduction, productionApi, productionChain } from "./support/production.ts";
 import { holdWire } from "./support/wire.ts";
 import { advance, ledger, ORIGIN, sql, useFreshWorld } from "./support/world.ts";
@@ -10,6 +10,22 @@ useFreshWorld();
 
 const people = async (): Promise<any[]> => (await productionApi("GET", "/operators")).items;
 const statusFor = async (person: any) => (await person.request("/production")).status;
+
+test("a person of production can settle an unknown outcome in the sandbox, which keeps no people", async () => {
+  const { owner } = await openProduction();
+  const agent = await newAgent();
+  const intent_id = await approved(agent.refund(await shopPayment()));
+  await fault("lose_request");
+  await agent.execute(intent_id);
+  await owner.post(`/sandbox/intents/${intent_id}/settle`, { outcome: "failed" });
+  expect(await agent.get(intent_id)).toMatchObject({ state: "failed" });
+});
+
+test("a customer's page does not speak of production", async () => {
+  await openProduction();
+  expect((await newVisitor().request("/return/production")).text).not.toContain("real money");
+  expect((await newVisitor().request("/return/sandbox")).text).toContain("Sandbox: no real money moves");
+});
 
 describe("the owner link", () => {
   test("enrols one owner, however many race for it, and opening it uses nothing up", async () => {

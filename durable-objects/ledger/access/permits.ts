@@ -11,8 +11,9 @@ import { findOperator } from "./operators.ts";
 export function permitsOf(context: Kernel): Permits {
   return {
     refuseIfLapsed: (keyId, tier) => refuseIfKeyLapsed(context, keyId, tier),
+    // Only production's Ledger keeps the people.
     refuseIfRemoved: ({ person }) =>
-      person && !findOperator(context, person.id)
+      context.environment === "production" && person && !findOperator(context, person.id)
         ? new Refusal("NOT_PERMITTED", "You have been removed from this business.")
         : undefined,
     refuseIfOutOfWrites: (keyId, count) =>
