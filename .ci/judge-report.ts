@@ -1,4 +1,4 @@
-// Reads vitest's JSON reports, fails on a skip that has no excuse, and prints the totals last.
+// Reads vitest's JSON reports, fails on a skip that has no excuse, and prints the failures and the totals last.
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import type { JsonTestResults } from "vitest/node";
@@ -27,6 +27,10 @@ const excusedFiles = [
 ];
 const unexcused = skipped.filter(({ file }) => !excusedFiles.includes(file));
 for (const { file, fullName } of unexcused) console.log(`Must not skip: ${file} > ${fullName}`);
+
+for (const { file, fullName, failureMessages } of failed)
+  console.log(`Failed: ${file} > ${fullName}\n  ${failureMessages?.[0]?.slice(0, 500)}`);
+for (const { name, message } of brokenFiles) console.log(`Failed: ${path.relative(".", name)}\n  ${message}`);
 
 console.log(`${passed.length} passed, ${failed.length + brokenFiles.length} failed, ${skipped.length} skipped`);
 if (reports.some(({ success }) => !success) || passed.length === 0 || unexcused.length > 0) process.exitCode = 1;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, MINUTE_MS } from "../../core/values/calendar.ts";
-import { type Agent, api, chain, newAgent, PAYER, setPolicy, shopPayment } from "./support/actors.ts";
+import { type Agent, api, chain, newAgent, PAYER, setPolicy, shopPayment, withoutHashes } from "./support/actors.ts";
 import { listen } from "./support/notifications.ts";
 import { sandboxOperator } from "./support/production.ts";
 import { tapWire } from "./support/wire.ts";
@@ -111,7 +111,7 @@ test("a read key's preview keeps an invoice number, and no stored text shows an 
     note: PAYER.account_number,
   });
   expect(refund.preview).toMatchObject({ payment_reference: "From ****4321", note: "****4321" });
-  expect(JSON.stringify(refund)).not.toContain("6298");
+  expect(withoutHashes(refund)).not.toContain("6298");
   expect(await previewRun(reader, [STORED])).toMatchObject({ code: "NOT_PERMITTED" });
 });
 

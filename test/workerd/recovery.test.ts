@@ -168,7 +168,7 @@ describe.each(KINDS)("a $kind", ({ mutation, propose, effects, idOf }) => {
     await executing;
     await advance(30_000);
     wire.release();
-    await scheduler.wait(50);
+    await wire.landed();
     await advance(HOUR_MS);
     await expectDoneOnce(agent, intentId);
   });

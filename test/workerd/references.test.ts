@@ -12,6 +12,7 @@ import {
   PAYER,
   setSwitches,
   shopPayment,
+  withoutHashes,
 } from "./support/actors.ts";
 import { invite, openProduction, sandboxOperator } from "./support/production.ts";
 import { advance, sandboxRail, sql, useFreshWorld } from "./support/world.ts";
@@ -66,7 +67,7 @@ test("a refund carries its payment's reference as it was given", async () => {
   await advance(MINUTE_MS);
   const refund = await agent.carryOut(agent.refund(payment_id, "5"));
   expect(await atTheBank("refunds")).toEqual(["Refund 0712345678"]);
-  expect(JSON.stringify(refund)).not.toContain("0712");
+  expect(withoutHashes(refund)).not.toContain("0712");
 });
 
 test("half of an ID number that a bank's length cut does not come back from a spare link", async () => {
@@ -143,7 +144,7 @@ test("a search finds its own reference, and not another that ends in the same di
 test("the start of a number that a bank's length cut is never shown beside its last four digits", async () => {
   const agent = await newAgent();
   const { intent_id, result } = await agent.carryOut(agent.link("5", { reference: `Acc ${PAYER.account_number}` }));
-  expect(await exportText()).not.toContain("6298");
+  expect(withoutHashes(await exportText())).not.toContain("6298");
   await pay(result.payment_id);
-  expect(JSON.stringify(await agent.get(intent_id))).not.toContain("6298");
+  expect(withoutHashes(await agent.get(intent_id))).not.toContain("6298");
 });

@@ -8,9 +8,11 @@ import { Random } from "../../simulation/random.ts";
 import { farRow, spreadsheet, withPartChanged, zipped } from "../../spreadsheet.ts";
 import { api } from "../support/actors.ts";
 import { answer, confirm } from "../support/imports.ts";
-import { http, operatorToken } from "../support/world.ts";
+import { http, operatorToken, useFreshWorld } from "../support/world.ts";
 import { ANNA, BHEKI, csv, HEADINGS } from "./fixtures.ts";
 import { ACCOUNT, FNB_WITH_FEES, fnbHistory, INVESTEC, lines, ofx } from "./statement-layouts.ts";
+
+useFreshWorld();
 
 const CLEAN = [HEADINGS, ANNA, BHEKI];
 const SHEET = "xl/worksheets/sheet1.xml";

@@ -44,7 +44,7 @@ describe("a draft", () => {
       left_out: [],
     });
     expect(await exportText()).toBe(before);
-    expect(JSON.stringify(await sql("select * from drafts"))).not.toMatch(/Karoo|6200/);
+    expect(JSON.stringify(await sql("select * from drafts"))).not.toMatch(new RegExp(`Karoo|${NEW}`));
     await restart();
     await advance(DAY_MS - MINUTE_MS);
     expect(await api("GET", "/imports")).toMatchObject({ items: [{ import_id: draft.import_id }] });

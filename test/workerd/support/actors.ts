@@ -49,6 +49,11 @@ export async function exportText(environment = "sandbox") {
   return new TextDecoder().decode(await response.arrayBuffer());
 }
 
+/** As text, for a search for a few digits, which a hash or a UUID would now and then hold by chance. */
+export function withoutHashes(value: unknown) {
+  return JSON.stringify(value).replaceAll(/[0-9a-f-]{32,}/g, "");
+}
+
 export async function chain(type?: string, environment = "sandbox"): Promise<any[]> {
   const entries = (await exportText(environment))
     .trim()

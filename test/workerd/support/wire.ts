@@ -26,11 +26,14 @@ export function holdWire(operation: string, when: "before" | "after") {
     stage = "held";
     await until(() => stage !== "held");
     if (stage === "dropped") return undefined;
-    return when === "after" ? answer : forward();
+    const given = when === "after" ? answer : await forward();
+    stage = "landed";
+    return given;
   });
   return {
     reached: () => until(() => stage === "held"),
     release: () => void (stage = "released"),
+    landed: () => until(() => stage === "landed"),
     drop: () => void (stage = "dropped"),
   };
 }
