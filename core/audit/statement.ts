@@ -14,6 +14,8 @@ const signedIntent = z.object({
   operation: plain,
   amount_zar: plain,
   to: plain,
+  /** For a change of bank details, the account until now. */
+  replaces: plain.optional(),
   /** The hash of the chain entry that holds the preview, and so of every entry before it. */
   proposal_hash: plain,
 });

@@ -39,3 +39,8 @@ export function mendKey(field: string, letter = ""): string {
 export const UNUSED = "unused";
 export const NO_COLUMN = "none";
 export const LEAVE_OUT = "leave_out";
+
+/** With its answer, if that is one of its choices. */
+export function withAnswer(question: Omit<Question, "answer">, given: Record<string, string> = {}): Question {
+  return { ...question, answer: question.choices.find(({ value }) => value === given[question.id])?.value };
+}

@@ -66,7 +66,7 @@ export function lineNounOf(kind: IntentKindName): string | undefined {
 }
 
 /** What one request is called. */
-export function labelOfRequest(kind: IntentKindName, { replaces }: Pick<Preview, "replaces"> = {}): string {
+export function labelOfRequest(kind: IntentKindName, { replaces }: { replaces?: unknown } = {}): string {
   return replaces ? "Change of bank details" : KIND_LABELS[kind];
 }
 
@@ -94,6 +94,12 @@ const leftOutRow = z
   .partial()
   .extend({ row: z.number() });
 export type LeftOutRow = z.infer<typeof leftOutRow>;
+
+const MOST_LEFT_OUT_SHOWN = 100;
+
+export function leftOutToShow(rows: LeftOutRow[]): LeftOutRow[] | undefined {
+  return rows.length > 0 ? rows.slice(0, MOST_LEFT_OUT_SHOWN) : undefined;
+}
 
 /** An invoice that a payout pays, or a credit note, which is negative. A reference that lists them gives no amounts. */
 export const settled = z.object({ number: freeText, amount_zar: plain.optional(), is_credit: z.boolean().optional() });
@@ -250,6 +256,8 @@ export const intentResult = z.object({
   waits_for: z.enum(["rail", "payee"]).optional(),
   /** Its payouts that wait for a payee who has since been replaced or erased, and so will not be sent. */
   stranded: z.object({ count: z.number(), amount_zar: plain }).optional(),
+  /** For a change of bank details: the payouts that wait for the old account, and that it would stop. */
+  would_stop: z.object({ count: z.number(), amount_zar: plain }).optional(),
   /** Of the invoice that it is for, or the label of its mandate. */
   customer: freeText.optional(),
   needs_allowance: z.boolean().optional(),

@@ -160,10 +160,11 @@ describe("changed bank details", () => {
     const change = agent.addPayee("Karoo Packaging", "62009990009", { replaces: old });
     const operator = await sandboxOperator();
     expect((await operator.request((await change).approval_url)).text).toMatch(
-      /commonest invoice fraud.*Until now .*62001110001 .*From now on .*62009990009/,
+      /commonest invoice fraud.*Until now .*62001110001 .*From now on .*62009990009 .*This stops 1 payout of R600.00/,
     );
 
     const { payee_id } = (await agent.carryOut(change)).result;
+    expect(await agent.get((await change).intent_id)).not.toHaveProperty("would_stop");
     expect(await agent.execute(waiting)).toMatchObject({ code: "PAYEE_NOT_ACTIVE" });
     expect(await agent.payout(payee_id)).toMatchObject({ code: "PAYEE_COOLING_OFF" });
     expect(await api("POST", `/payees/${old}/enable`)).toMatchObject({ code: "PAYEE_NOT_ACTIVE" });
@@ -203,6 +204,17 @@ describe("changed bank details", () => {
     await advance(MINUTE_MS);
     const { items } = await agent.call("list_payees");
     expect(items.map(({ payee_status }: any) => payee_status).toSorted()).toEqual(["cooling_off", "replaced"]);
+  });
+
+  test("are signed as a change from the old account, not as a new payee", async () => {
+    const { owner, agent } = await openProduction();
+    const old = await agent.addPayee();
+    await owner.approve(old.intent_id);
+    const replaces = (await agent.execute(old.intent_id)).result.payee_id;
+    const { intent_id } = await agent.addPayee("K", "62009990009", { replaces });
+    expect((await owner.post("/production/approve", { intent_ids: intent_id })).text).toMatch(
+      /Change of bank details From: .*\*{4}0001 To: .*\*{4}0009/,
+    );
   });
 });
 

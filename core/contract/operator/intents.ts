@@ -30,6 +30,8 @@ const NOTICE_REASONS = [
   "failed",
   "returned",
   "not_received",
+  // The same, of a payment that was made outside Randgate.
+  "never_arrived",
   "paid_again",
   "refund_doubled",
   "overruled",

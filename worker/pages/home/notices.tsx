@@ -33,6 +33,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   failed: EXPLANATIONS.failed,
   returned: EXPLANATIONS.returned,
   not_received: EXPLANATIONS.not_received,
+  never_arrived:
+    "It was made outside Randgate, and its money never arrived. It is in no total. Ask the payment provider, or the customer.",
   paid_again: "The link was paid more than once. You may owe a refund.",
   refund_doubled:
     "The payment provider made this refund twice, unless the second was made in its dashboard. Ask it to stop the second or, if that is paid, ask the customer for it back.",
@@ -187,8 +189,8 @@ export const NeverArrived: FC<{ view: View; payments: ActionOutput<"get_inbox">[
     {payments.map(({ payment_id, amount_zar }) => (
       <div class="notice bad">
         <p>
-          <a href={pathTo(view, paymentPath(payment_id))}>A payment of {displayAmount(amount_zar)}</a> was made outside
-          Randgate, and its money never arrived. It is in no total. Ask the payment provider, or the customer.
+          <a href={pathTo(view, paymentPath(payment_id))}>A payment of {displayAmount(amount_zar)}</a>.{" "}
+          {REASONS.never_arrived}
         </p>
         {may(view, "act") && <GotIt view={view} id={payment_id} about={[payment_id]} label="Got it" />}
       </div>

@@ -1,6 +1,8 @@
 import type { FC } from "hono/jsx";
 import type { ActionOutput } from "../../../core/contract/operator/actions.ts";
 import { BANK_IDS, bankLabel } from "../../../core/values/banks.ts";
+import { displayAmount } from "../../../core/values/money.ts";
+import { counted } from "../../../core/values/text.ts";
 import type { IntentResult, Preview } from "../../../core/vocabulary/intent.ts";
 import { describePayee, type PayeeView, type Verification, VERIFICATIONS } from "../../../core/vocabulary/payee.ts";
 import type { RequestContext, Visit } from "../../http/context.ts";
@@ -18,7 +20,7 @@ export async function reveal(c: RequestContext, ids: string[]): Promise<Revealed
   return new Map(answer?.status === "ok" ? answer.items.map((item) => [item.id, item]) : []);
 }
 
-type Proposal = Pick<IntentResult, "intent_id" | "operation" | "preview" | "verification">;
+type Proposal = Pick<IntentResult, "intent_id" | "operation" | "preview" | "verification" | "would_stop">;
 
 /** What a person has to check: these proposals, and the accounts that they replace. */
 export function idsToReveal(intents: Proposal[]): string[] {
@@ -72,6 +74,13 @@ export const NewAccount: FC<{ visit: Visit; intent: Proposal; revealed: Revealed
             />
           </div>
           <VerificationNotice verification={intent.verification} />
+          {intent.would_stop && (
+            <p class="notice warn">
+              This stops {counted(intent.would_stop.count, "payout")} of {displayAmount(intent.would_stop.amount_zar)}{" "}
+              waiting for the old account. You can then send {intent.would_stop.count === 1 ? "it" : "them"} to the new
+              one.
+            </p>
+          )}
           {similar_payees.map((other) => (
             <a class="outside" href={pathTo(visit, `/payees/${other.payee_id}`)}>
               Compare: {describePayee(other)}

@@ -60,9 +60,10 @@ const Signed: FC<{ statement: Statement }> = ({ statement: { summary, intents = 
     {summary.slice(1).map((line) => (
       <li>{line}</li>
     ))}
-    {intents.map(({ operation, amount_zar, to }) => (
+    {intents.map(({ operation, amount_zar, to, replaces }) => (
       <li>
-        <Headline operation={operation as IntentKindName} amount_zar={amount_zar} />
+        <Headline operation={operation as IntentKindName} amount_zar={amount_zar} replaces={replaces} />
+        {replaces && <small>From: {replaces}</small>}
         <small>To: {to}</small>
       </li>
     ))}

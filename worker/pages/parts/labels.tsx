@@ -2,7 +2,7 @@ import type { FC } from "hono/jsx";
 import { MOST_COUNTED } from "../../../core/contract/operator/intents.ts";
 import { displayDay, sastTime } from "../../../core/values/calendar.ts";
 import { displayAmount, toCents } from "../../../core/values/money.ts";
-import { type IntentKindName, KIND_LABELS, labelOfRequest, type Preview } from "../../../core/vocabulary/intent.ts";
+import { type IntentKindName, KIND_LABELS, labelOfRequest } from "../../../core/vocabulary/intent.ts";
 import { type MoneyOutcome, OUTCOME_LABELS } from "../../../core/vocabulary/outcome.ts";
 import type { RefundReason } from "../../../core/vocabulary/payment.ts";
 
@@ -38,7 +38,7 @@ export const REFUND_REASON_LABELS: Record<RefundReason, string> = {
 };
 
 /** A new payee has no amount. */
-export const Headline: FC<{ operation: IntentKindName; amount_zar: string } & Pick<Preview, "replaces">> = ({
+export const Headline: FC<{ operation: IntentKindName; amount_zar: string; replaces?: unknown }> = ({
   operation,
   amount_zar,
   replaces,

@@ -24,7 +24,7 @@ import { disabledByAgents, outlinePayee } from "../payouts/index.ts";
 import { isRestoreOpen } from "../restores/index.ts";
 import { suggestionCount } from "../statements/index.ts";
 import { refusedRepeatCount } from "../upcoming/index.ts";
-import { allNotices, canBeDismissed, isOfShop } from "./notices.ts";
+import { allNotices, canBeDismissed } from "./notices.ts";
 import type { Notice } from "./schema.ts";
 
 // Whatever will not finish without a person.
@@ -90,7 +90,7 @@ export function getInbox(context: Lifecycle, operator: Caller): Inbox {
   const { pending, unknown, unsent, booked, noticed, overpaid, hasMoreApproved } = findNeeds(context, INBOX_SHOWN + 1);
   const running = requestsIn(context, "executing", ["executing"]).filter((intent) => hasBooked(context, intent));
   const { ofShops = [], ofIntents = [] } = Object.groupBy(noticed, ([, each]) =>
-    each.some(isOfShop) ? "ofShops" : "ofIntents",
+    each.some(({ why }) => why === "never_arrived") ? "ofShops" : "ofIntents",
   );
   const coming = [...booked, ...first(running, INBOX_SHOWN + 1)].toSorted((a, b) => dueAtMs(a) - dueAtMs(b));
   return {

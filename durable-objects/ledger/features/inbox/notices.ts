@@ -76,17 +76,12 @@ function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined 
   return outcome === "paused" || outcome === "failed" || outcome === "returned" ? outcome : undefined;
 }
 
-/** Its detail is its amount. */
-export function isOfShop({ why, detail }: Notice): boolean {
-  return why === "not_received" && detail !== null;
-}
-
 function takeShopNotice(context: Kernel, entry: AuditEntry): void {
   const { payment_id: id = "", amount_zar: detail = "" } = entry;
   const standing = allNotices(context).get(id);
   if (standing) removeNotice(context, standing);
   if (reasonIn(context, entry) === "not_received")
-    addNotice(context, { intentId: id, shownId: id, why: "not_received", detail });
+    addNotice(context, { intentId: id, shownId: id, why: "never_arrived", detail });
 }
 
 export function takeNotice(context: Kernel, entry: AuditEntry): void {
@@ -148,7 +143,11 @@ export function dismissNotices(
   context.transact(() => {
     for (const notice of seen) removeNotice(context, notice);
     for (const [id, notice] of new Map(seen.map((each) => [each.shownId, each])))
-      appendEntry(context, { type: "notice_dismissed", actor, [isOfShop(notice) ? "payment_id" : "intent_id"]: id });
+      appendEntry(context, {
+        type: "notice_dismissed",
+        actor,
+        [notice.why === "never_arrived" ? "payment_id" : "intent_id"]: id,
+      });
   });
   return {};
 }

@@ -7,7 +7,7 @@ export const notices = sqliteTable("notices", {
   /** The intent that is shown for it: itself, or its group. */
   shownId: text().notNull(),
   why: text().$type<NoticeReason>().notNull(),
-  /** Where the intent itself does not say why. */
+  /** Where the intent itself does not say why. For `never_arrived`, the payment's amount. */
   detail: text(),
 });
 export type Notice = typeof notices.$inferSelect;

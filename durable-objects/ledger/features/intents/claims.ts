@@ -3,6 +3,7 @@ import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import { displayRands, sumCents } from "../../../../core/values/money.ts";
 import { counted } from "../../../../core/values/text.ts";
 import { describePayDays, isForLater, recipientOf, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
+import { describePayee } from "../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Claims, Describers } from "../../access/claims.ts";
 import type { Caller } from "../../kernel/services.ts";
@@ -20,7 +21,8 @@ function signedIntent(context: Lifecycle, intent: Intent): SignedIntent {
   const verification = context.kinds[kind].show?.(context, intent).verification;
   const checked = verification === undefined ? "" : ` (${verification.replace("_", " ")})`;
   const to = maskErrorText(recipientOf(preview), context.known) + checked;
-  return { intent_id: id, operation: kind, amount_zar: preview.amount_zar, to, proposal_hash: proposalHash };
+  const old = preview.replaces && { replaces: maskErrorText(describePayee(preview.replaces), context.known) };
+  return { intent_id: id, operation: kind, amount_zar: preview.amount_zar, to, ...old, proposal_hash: proposalHash };
 }
 
 /** The signed amount is the proposal's, which `randgate verify` checks. A group may have lost lines since. */

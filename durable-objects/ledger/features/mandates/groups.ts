@@ -2,7 +2,7 @@ import type { InputOf } from "../../../../core/contract/tools/catalog.ts";
 import type { NewMandate } from "../../../../core/contract/tools/mandates.ts";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
 import { counted } from "../../../../core/values/text.ts";
-import type { LeftOutRow, Preview } from "../../../../core/vocabulary/intent.ts";
+import { type LeftOutRow, leftOutToShow, type Preview } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { assess, type Assessed } from "../../lifecycle/assess.ts";
 import type { GroupKind, ProposalInput, Route } from "../../lifecycle/kind.ts";
@@ -11,8 +11,6 @@ import { SAME_ACCOUNT } from "./create-mandate.ts";
 import { ON_MANDATE_RAIL } from "./rail.ts";
 
 // One approval for a file's new mandates, or for its changes.
-
-const MOST_LEFT_OUT_SHOWN = 100;
 
 export type Change = Omit<InputOf<"amend_mandate">, "idempotency_key">;
 
@@ -31,7 +29,7 @@ export function outlineOf(
   return {
     amount_zar: toRands(sumCents(lines.map(({ row }) => row))),
     destination: "The business's own account",
-    left_out: leftOut.length > 0 ? leftOut.slice(0, MOST_LEFT_OUT_SHOWN) : undefined,
+    left_out: leftOutToShow(leftOut),
     left_out_count: leftOut.length || undefined,
     warnings: [
       ...(leftOut.length > 0 ? [`Left out: ${leftOut.length}. Each is listed with its reason.`] : []),

@@ -5,7 +5,7 @@ import { sarsWarnings } from "../../../../core/payouts/sars.ts";
 import { accountWarnings } from "../../../../core/values/banks.ts";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
-import type { ExecutionResult } from "../../../../core/vocabulary/intent.ts";
+import { type ExecutionResult, isIn, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
 import { areAlike, hasForeignLetters, nameKey, shapeOf } from "../../../../core/vocabulary/payee.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { LocalKind } from "../../lifecycle/kind.ts";
@@ -25,6 +25,7 @@ import {
 import { startVerifying } from "./payees/verification.ts";
 import { ON_PAYOUT_RAIL } from "./rail.ts";
 import { payees } from "./schema.ts";
+import { waitingFor } from "./waiting.ts";
 
 const MOST_SIMILAR_SHOWN = 5;
 
@@ -156,5 +157,8 @@ export const addPayee: LocalKind<InputOf<"add_payee">, NewPayeeTerms, NewPayeeFa
   isStranded: (context, { payee }) => overtakenBy(context, payee.id) !== undefined,
   onProposed: startVerifying,
   carryOut: activate,
-  show: (context, { id }) => ({ verification: verificationOf(context, id) }),
+  show: (context, { id, state, preview: { replaces } }) => ({
+    verification: verificationOf(context, id),
+    would_stop: replaces && isIn(WAITING_STATES, state) ? waitingFor(context, replaces.payee_id) : undefined,
+  }),
 };

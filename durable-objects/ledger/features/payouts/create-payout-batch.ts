@@ -1,6 +1,6 @@
 import { displayRands, sumCents, toRands } from "../../../../core/values/money.ts";
 import { counted } from "../../../../core/values/text.ts";
-import { describePayDays, type IntentState, type Preview } from "../../../../core/vocabulary/intent.ts";
+import { describePayDays, type IntentState, leftOutToShow, type Preview } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { isDated } from "../../lifecycle/days.ts";
 import type { GroupKind } from "../../lifecycle/kind.ts";
@@ -10,8 +10,6 @@ import { type FloatRead, floatWarnings, readFloatForProposal } from "./float.ts"
 import { ON_PAYOUT_RAIL } from "./rail.ts";
 import { type AssessedRun, assessRun, type RunInput } from "./runs/assess.ts";
 import { showPayeeTrouble } from "./waiting.ts";
-
-const MOST_LEFT_OUT_SHOWN = 100;
 
 const NEXT_STEPS: Partial<Record<IntentState, string>> = {
   executing:
@@ -54,7 +52,7 @@ function previewOf(context: Lifecycle, reference: string, run: AssessedRun, floa
       changed_accounts: changed,
       to_new_accounts_zar: toRands(sumCents(payouts.filter(({ subjectId }) => newIds.has(subjectId)))),
       lines_with_warnings: warned,
-      left_out: run.leftOut.length > 0 ? run.leftOut.slice(0, MOST_LEFT_OUT_SHOWN) : undefined,
+      left_out: leftOutToShow(run.leftOut),
       left_out_count: run.leftOut.length || undefined,
     },
     warnings: warnings.filter((warning) => typeof warning === "string"),

@@ -1,11 +1,12 @@
+import { and, eq } from "drizzle-orm";
 import { sumCents, toRands } from "../../../../core/values/money.ts";
 import { type IntentResult, WAITING_STATES } from "../../../../core/vocabulary/intent.ts";
 import { bookedIn } from "../../lifecycle/groups.ts";
 import { isGroup } from "../../lifecycle/kind.ts";
 import { isStranded, waitsForRail } from "../../lifecycle/progress.ts";
-import type { Intent } from "../../lifecycle/schema.ts";
+import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { linesOf } from "../../lifecycle/store.ts";
+import { linesOf, waitingIntents } from "../../lifecycle/store.ts";
 import { findPayee } from "./payees/store.ts";
 
 const STRANDED =
@@ -23,6 +24,17 @@ export function isToDisabledPayee(context: Lifecycle, { subjectId }: Intent): bo
   return findPayee(context, subjectId ?? "")?.status === "disabled";
 }
 
+function tallyOf(payouts: Intent[]): NonNullable<IntentResult["stranded"]> {
+  return { count: payouts.length, amount_zar: toRands(sumCents(payouts)) };
+}
+
+/** The payouts that replacing this payee would strand. */
+export function waitingFor(context: Lifecycle, payeeId: string): IntentResult["would_stop"] {
+  const payouts = waitingIntents(context, and(eq(intents.subjectId, payeeId), eq(intents.kind, "create_payout")));
+  const live = payouts.filter((payout) => !isStranded(context, payout));
+  return live.length > 0 ? tallyOf(live) : undefined;
+}
+
 /** How its payees hold up a payout or a run. */
 export function showPayeeTrouble(context: Lifecycle, intent: Intent): Partial<IntentResult> {
   const isDisabled =
@@ -30,9 +42,6 @@ export function showPayeeTrouble(context: Lifecycle, intent: Intent): Partial<In
   const stranded = strandedIn(context, intent);
   return {
     ...(isDisabled && { waits_for: "payee", next_step: WAITS_FOR_PAYEE }),
-    ...(stranded.length > 0 && {
-      stranded: { count: stranded.length, amount_zar: toRands(sumCents(stranded)) },
-      next_step: STRANDED,
-    }),
+    ...(stranded.length > 0 && { stranded: tallyOf(stranded), next_step: STRANDED }),
   };
 }

@@ -1,4 +1,4 @@
-import type { Question } from "../../../../core/files/answers.ts";
+import { type Question, withAnswer } from "../../../../core/files/answers.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { allBankAccounts, bankAccountNumbered, type BankAccountRow, describeBankAccount } from "../business/index.ts";
 
@@ -19,11 +19,8 @@ function ask(text: string, accounts: BankAccountRow[], other: string, answers: R
     ...accounts.map((each) => ({ value: each.id, label: capitalised(describeBankAccount(each)) })),
     { value: NEW, label: other },
   ];
-  const answer = choices.find(({ value }) => value === answers["choice.account"])?.value;
-  return {
-    account: accounts.find(({ id }) => id === answer),
-    question: { id: "choice.account", text, choices, answer },
-  };
+  const question = withAnswer({ id: "choice.account", text, choices }, answers);
+  return { account: accounts.find(({ id }) => id === question.answer), question };
 }
 
 /** `sharesLinesWith` says whether an account has lines with the days and amounts of this file's. */

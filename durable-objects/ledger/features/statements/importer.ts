@@ -1,4 +1,4 @@
-import type { Question } from "../../../../core/files/answers.ts";
+import { type Question, withAnswer } from "../../../../core/files/answers.ts";
 import type { Review } from "../../../../core/files/review.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import type { StatementField } from "../../../../core/statements/statement-import-fields.ts";
@@ -77,12 +77,7 @@ function askIfSame(doubtful: Line[], answers: Record<string, string>): Question 
   ];
   const example = `Row ${first.row}, of ${displayDay(first.atMs)}, is “${first.description}”.`;
   const text = `The books have ${counted(doubtful.length, "line")} with the day and amount of a row here, but in other words or with another balance. ${example} Are they the same?`;
-  return {
-    id: "choice.same_lines",
-    text,
-    choices,
-    answer: choices.find(({ value }) => value === answers["choice.same_lines"])?.value,
-  };
+  return withAnswer({ id: "choice.same_lines", text, choices }, answers);
 }
 
 /** A credit is known for a rail's settlement only by that rail's payments. */
@@ -94,8 +89,7 @@ function askIfUnread(context: Lifecycle, added: Line[], answers: Record<string, 
   const choices = [{ value: "go_on", label: "None is from it: add the statement now" }];
   const text =
     "Your payment provider's latest payments have not been read, so money that it has paid over would count twice. If a credit here is from it, upload the statement again later.";
-  const id = "choice.rail_unread";
-  return { id, text, choices, answer: choices.find(({ value }) => value === answers[id])?.value };
+  return withAnswer({ id: "choice.rail_unread", text, choices }, answers);
 }
 
 /** A collection's reversal is booked when its result is added, which can be weeks after a statement's last line. */
