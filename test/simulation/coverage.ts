@@ -118,6 +118,7 @@ const IN_MARKET_SEEDS = [
   ...MOODS.map((mood) => `price source ${mood}`),
   ...["fresh", "stale"].map((age) => `${age} price from yahoo`),
   "no price: SOURCE_UNAVAILABLE",
+  "a day's close was checked",
   "prices came back",
 ];
 

@@ -7,7 +7,7 @@ import { COLLECTING_STORY, collectForWeeks } from "./collecting/story.ts";
 import { type StoryName, storyOf } from "./coverage.ts";
 import { checkBooks, checkPaid } from "./model/books.ts";
 import { dateOf } from "./paying/calendar.ts";
-import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkInbox } from "./model/ending.ts";
+import { checkAgainstRail, checkAtRest, checkHoldsHaveEnded, checkLeftForOperator } from "./model/ending.ts";
 import { insist, type Json, movesMoneyOut, Violation } from "./model/facts.ts";
 import { WRITE_OFF_HOLDS_MS } from "./model/limits.ts";
 import { payForWeeks, PAYING_STORY } from "./paying/story.ts";
@@ -111,7 +111,13 @@ async function windDown(business: Business) {
   await world.runUntil(timeline.nowMs + TIME_TO_SETTLE_MS);
 
   checkAtRest(model);
-  checkInbox(model, await world.finish("winding down", () => business.operate(token, "get_inbox", {})));
+  const inbox = await world.finish("winding down", () => business.operate(token, "get_inbox", {}));
+  for (const intent of model.where(({ state }) => state === "unknown")) {
+    const alone = await world.finish("winding down", () =>
+      business.operate(token, "get_intent", { intent_id: intent.id }),
+    );
+    checkLeftForOperator(model, intent, inbox, alone);
+  }
   for (const intent of model.where(({ state }) => state === "unknown")) {
     await world.finish("winding down", () => settle(business, intent, true, owner));
   }

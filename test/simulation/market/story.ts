@@ -85,7 +85,7 @@ class Market {
     return answer;
   }
 
-  #check(ticker: string, { source, as_of, stale, price_zar, change, bars = [] }: Json, askedAtMs: number) {
+  #check(ticker: string, { source, as_of, stale, price_zar, change, items: bars = [] }: Json, askedAtMs: number) {
     const insistOn = (rands: string, tradeMs: number) => {
       const isReal =
         this.sources.given.has(`${source} ${ticker} ${tradeMs}`) && toCents(rands) === priceCents(ticker, tradeMs);
@@ -93,9 +93,11 @@ class Market {
     };
     const closeOf = (date: string) => timeOn(dayFrom(date), 17);
     if (change) insistOn(change.previous_close_zar, closeOf(change.since));
-    for (const { date, close_zar, flags } of bars)
-      if (!flags?.includes("provisional") && date < dateOf(dayOf(askedAtMs)) && !stale)
-        insistOn(close_zar, closeOf(date));
+    for (const { date, close_zar, flags } of bars) {
+      if (flags?.includes("provisional") || date >= dateOf(dayOf(askedAtMs)) || stale) continue;
+      insistOn(close_zar, closeOf(date));
+      this.world.model.count("a day's close was checked");
+    }
     const atMs = Date.parse(as_of);
     insist("real", atMs <= this.world.timeline.nowMs, `its prices are of ${as_of}, which has not come yet`);
     if (price_zar === undefined) return;

@@ -38,14 +38,12 @@ export function checkAtRest(facts: Facts) {
 
 const MOST_IN_INBOX = 40;
 
-export function checkInbox(facts: Facts, inbox: Json) {
-  for (const intent of facts.where(({ state }) => state === "unknown")) {
-    const shown = inbox.unknown.find(({ intent_id }: Json) => intent_id === intent.id);
-    // It comes up as the older ones are settled.
-    if (!shown && inbox.unknown.length === MOST_IN_INBOX) continue;
-    insist("settles", shown?.needs_operator, "the inbox does not ask for an operator", intent);
-    facts.count("left for an operator");
-  }
+/** A full inbox leaves the rest to come up as the older ones are settled, so each is also asked for by itself. */
+export function checkLeftForOperator(facts: Facts, intent: Intent, inbox: Json, alone: Json) {
+  const listed = inbox.unknown.find(({ intent_id }: Json) => intent_id === intent.id);
+  const shown = listed ?? (inbox.unknown.length === MOST_IN_INBOX ? alone : undefined);
+  insist("settles", shown?.needs_operator, "the inbox does not ask for an operator", intent);
+  facts.count("left for an operator");
 }
 
 export function checkAgainstRail(facts: Facts, rail: Json, outsideIds: Set<string>) {
