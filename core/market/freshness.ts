@@ -1,4 +1,6 @@
 import { HOUR_MS, MINUTE_MS } from "../values/calendar.ts";
+import type { Found } from "./questions.ts";
+import type { Bar, History } from "./records.ts";
 import { type Session, sessionOf, type TradingCalendar } from "./trading-calendar.ts";
 
 // Judged by Randgate's own calendar, because a source that is a day late does not say so.
@@ -15,9 +17,10 @@ export function dueSession(calendar: TradingCalendar, nowMs: number): Session {
   return calendar.latestSession(nowMs - ALLOWED_LAG_MS);
 }
 
-/** Whether a source had had time to report that day's close. */
-export function isFinalClose(day: string, fetchedAtMs: number): boolean {
-  return fetchedAtMs >= sessionOf(day).closesAtMs + ALLOWED_LAG_MS;
+/** Whether the source had reached that day's close, and had had time to report it. */
+export function isFinalClose({ value, fetchedAtMs }: Found<History>, { date, flags }: Bar): boolean {
+  const { closesAtMs } = sessionOf(date);
+  return !flags?.includes("provisional") || (value.atMs >= closesAtMs && fetchedAtMs >= closesAtMs + ALLOWED_LAG_MS);
 }
 
 /** Whether the market has traded on well past a price of that time. */

@@ -12,9 +12,10 @@ const MAX_GAP_DAYS = 7;
 const ONE_CENT: Price = 100;
 
 /** A day's bar. One that was fetched while it could still move stands only for `latestDay`. */
-export function barOn({ value, fetchedAtMs }: Found<History>, day: string, latestDay?: string): Bar | Refusal {
+export function barOn(found: Found<History>, day: string, latestDay?: string): Bar | Refusal {
+  const { value } = found;
   const bar = value.bars.find(({ date }) => date === day);
-  if (bar && (day === latestDay || isFinalClose(day, fetchedAtMs))) return bar;
+  if (bar && (day === latestDay || isFinalClose(found, bar))) return bar;
   const isInDoubt = value.gaps.some(({ from, to, reason }) => reason === "unit_in_doubt" && from <= day && day <= to);
   return isInDoubt
     ? new Refusal("PRICE_IN_DOUBT", `Its close for ${day} seems to be in the wrong unit.`)

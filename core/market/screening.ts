@@ -96,12 +96,21 @@ function screen(chart: Chart, calendar: TradingCalendar, nowMs: number): Screene
   const trusted = findTrusted([...priced.values()], chart);
   for (const date of priced.keys()) withheld.set(date, "unit_in_doubt");
   for (const { date } of trusted.bars) withheld.delete(date);
-  const bars = trusted.bars.map((bar, index) => flagged(bar, trusted.bars[index - 1], chart, today));
+  const cutShort = dayCutShort(chart, [...priced.keys()].at(-1));
+  const bars = trusted.bars.map((bar, index) =>
+    flagged(bar, trusted.bars[index - 1], chart, bar.date === today || bar.date === cutShort),
+  );
 
   const last = bars.at(-1);
   const lastClose = last && last.date === [...priced.keys()].at(-1) ? closeOf(last, nowMs) : undefined;
   const latest = trusted.isLatestTrusted ? (chart.latest ?? lastClose) : undefined;
   return { bars, withheld, closedDays: [...closedDays], latest };
+}
+
+/** A source that stalls during a session goes on giving its last price as that day's close. */
+function dayCutShort({ latest }: Chart, lastDay: string | undefined): string | undefined {
+  if (!latest || sastDay(latest.atMs) !== lastDay) return undefined;
+  return latest.atMs < sessionOf(lastDay).closesAtMs ? lastDay : undefined;
 }
 
 function isAhead({ atMs }: LatestPrice, nowMs: number): boolean {
@@ -118,11 +127,11 @@ function whyNoPrice(chart: Chart, withheld: Screened["withheld"]): Refusal {
     : new Refusal("NO_DATA", ["It has no price for this instrument.", ...chart.notes].join(" "));
 }
 
-function flagged(bar: Bar, previous: Bar | undefined, chart: Chart, today: string): Bar {
+function flagged(bar: Bar, previous: Bar | undefined, chart: Chart, isProvisional: boolean): Bar {
   const hasNoTrades = bar.volume === 0 && chart.denomination !== "points";
   const isImpossible = hasImpossibleRange(bar);
   const flags: BarFlag[] = [];
-  if (bar.date === today) flags.push("provisional");
+  if (isProvisional) flags.push("provisional");
   if (isImpossible) flags.push("impossible_range");
   if (previous && repeats(bar, previous, hasNoTrades)) flags.push("repeats_previous");
   if (hasNoTrades) flags.push("no_trades");

@@ -1,5 +1,5 @@
 import type { InputOf, OutputOf } from "../../core/contract/tools/catalog.ts";
-import { dueSession, isFinalClose } from "../../core/market/freshness.ts";
+import { dueSession, isBehindMarket, isFinalClose } from "../../core/market/freshness.ts";
 import { percentChangeText, percentText, type Price, priceText } from "../../core/market/prices.ts";
 import type { Found } from "../../core/market/questions.ts";
 import type { History } from "../../core/market/records.ts";
@@ -101,8 +101,10 @@ function toRow(
     : undefined;
 
   const notes = [...history.notes, ...(start ? doubtsAbout(start) : []), ...doubtsAbout(end)];
-  if (!isFinalClose(to, found.fetchedAtMs)) notes.push(`The price for ${to} is not yet a final close.`);
-  const isBehind = (history.bars.at(-1)?.date ?? to) < dueSession(config.calendar, clock()).day;
+  if (!isFinalClose(found, end)) notes.push(`The price for ${to} is not yet a final close.`);
+  const isBehind =
+    (history.bars.at(-1)?.date ?? to) < dueSession(config.calendar, clock()).day ||
+    isBehindMarket(config.calendar, history.atMs, clock());
   return {
     ticker,
     name: history.name,

@@ -1,7 +1,7 @@
 import type { InputOf, OutputOf } from "../../core/contract/tools/catalog.ts";
 import { addDays, earlier, later } from "../../core/values/days.ts";
 import { type Days, gapsWithin, within } from "../../core/market/excerpts.ts";
-import { dueSession } from "../../core/market/freshness.ts";
+import { dueSession, isBehindMarket } from "../../core/market/freshness.ts";
 import { FIRST_CALENDAR_DAY } from "../../core/values/holidays.ts";
 import { type Interval, periodStart } from "../../core/market/intervals.ts";
 import { priceText } from "../../core/market/prices.ts";
@@ -101,7 +101,7 @@ function pageOf({ config, clock }: Market, found: Found<History>, bars: Bar[], d
     })),
     ...originOf(found, {
       asOf: timeOfBar(found, lastDay),
-      isBehind: days.to >= dueDay && lastDay < dueDay,
+      isBehind: days.to >= dueDay && (lastDay < dueDay || isBehindMarket(config.calendar, history.atMs, clock())),
       notes,
     }),
   };

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { findTrusted } from "../../../core/market/unit-faults.ts";
 import { opening, type Row } from "../../market-stand-in.ts";
-import { closes, history, note, seconds, sources, useMarket } from "./support.ts";
+import { agent, at, closes, history, note, seconds, sources, useMarket } from "./support.ts";
 
 useMarket();
 
@@ -222,4 +222,19 @@ test.each([
 ])("%j gives %j", async (input, expected) => {
   sources.chart("NPN", rising(10));
   expect(await history(input)).toMatchObject(expected);
+});
+
+test("a price at which the source stalled yesterday is not given as that day's close", async () => {
+  at("2026-10-14 09:05");
+  sources.chart("NPN", closes([10_000, 10_100, 10_200], "2026-10-13"), {
+    regularMarketTime: seconds("2026-10-13 11:30"),
+  });
+  const answer = await history();
+  expect([answer.stale, answer.items.map((bar: any) => bar.flags)]).toEqual([
+    true,
+    [undefined, undefined, ["provisional"]],
+  ]);
+  const valueOn = (date: string) => agent.call("value_portfolio", { holdings: [{ ticker: "NPN", quantity: 1 }], date });
+  expect(await valueOn("2026-10-13")).toMatchObject({ code: "NO_DATA" });
+  expect(await valueOn("2026-10-12")).toMatchObject({ total_zar: "101.00" });
 });
