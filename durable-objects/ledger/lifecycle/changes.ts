@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, getTableColumns } from "drizzle-orm";
 import type { AuditEvent } from "../../../core/audit/entry.ts";
 import { maskErrorText } from "../../../core/privacy/masking.ts";
 import { canonicalJson } from "../../../core/values/canonical-json.ts";
@@ -70,8 +70,13 @@ const insert = prepared((db) =>
   db
     .insert(intents)
     .values(placeholders(...PROPOSED_COLUMNS))
-    .returning(),
+    .returning({ seq: intents.seq }),
 );
+
+// To read the whole row back costs as much as to write it.
+const COLUMN_DEFAULTS = Object.fromEntries(
+  Object.entries(getTableColumns(intents)).map(([name, column]) => [name, column.default ?? null]),
+) as Intent;
 
 /** What the checks of a proposal yield. */
 export type AssessedRow = Pick<
@@ -136,7 +141,7 @@ export function insertIntent(
     receiptSeq: receipt.seq,
     receiptHash: receipt.hash,
   };
-  const intent = insert(context.db).get(values);
+  const intent = { ...COLUMN_DEFAULTS, ...values, ...insert(context.db).get(values) };
   noteLapse(context, intent.expiresAtMs);
   rebook(context, undefined, intent);
   actOf(context, intent)?.onProposed?.(context, intent);
