@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../../../core/values/calendar.ts";
 import { ACCOUNT, lines, ofx } from "../imports/statement-layouts.ts";
 import { type Agent, api, exportText, fault, newAgent, shopPayment, times } from "../support/actors.ts";
-import { choose, confirm } from "../support/imports.ts";
+import { answer, choose, confirm } from "../support/imports.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { bill, detailOf, invoiceFor, payByLink, record, upload } from "./support.ts";
 
@@ -228,9 +228,24 @@ describe("a credit", () => {
     await shopPayment("500.00");
     const file = plain([12, "500.00", "STITCH PAYOUT"]);
     await fault("fail_read", 3);
-    expect(await upload("statement", file)).toMatchObject({ ready: false, questions: [{ id: "choice.rail_unread" }] });
-    await take(file);
+    const draft = await upload("statement", file);
+    expect(draft).toMatchObject({ ready: false, questions: [{ id: "choice.rail_unread" }] });
+    expect(await confirm(await api("GET", `/imports/${draft.import_id}`))).toMatchObject({ added: 1 });
     expect(await totals(agent)).toMatchObject({ money_in_zar: "500.00" });
+  });
+
+  test("with a rail's name among other words is asked about, once for each wording", async () => {
+    const agent = await newAgent();
+    await shopPayment("800.00");
+    const draft = await upload(
+      "statement",
+      plain([12, "640.00", "STITCH AND SEW CC"], [12, "300.00", "ACB STITCH 0412"], [12, "200.00", "ACB STITCH 0413"]),
+    );
+    expect(draft).toMatchObject({ ready: false, questions: { length: 2 } });
+    const answers = draft.questions.map(({ id, text }: any) => [id, text.includes("SEW") ? "other" : "provider"]);
+    await confirm(await answer(draft, Object.fromEntries(answers)));
+    await take(plain([12, "150.00", "ACB STITCH 0414"]));
+    expect(await totals(agent)).toMatchObject({ money_in_zar: "1440.00" });
   });
 
   test("that is taken back the next day is asked about", async () => {

@@ -88,17 +88,27 @@ export function listImports(context: Lifecycle): ActionOutput<"list_imports"> {
   return { items: openDrafts(context).map(outlineDraft) };
 }
 
-export function getImport(
+export async function getImport(
   context: Lifecycle,
   importers: Importers,
-  { import_id }: { import_id: string },
-): ImportDraft | Refusal {
-  const draft = findDraft(context, import_id);
-  return draft instanceof Refusal ? draft : showDraft(context, importers[draft.kind], draft);
+  input: { import_id: string },
+  hasPrepared = false,
+): Promise<ImportDraft | Refusal> {
+  const draft = findDraft(context, input.import_id);
+  if (draft instanceof Refusal) return draft;
+  const importer = importers[draft.kind];
+  const opened = open(context, importer, draft);
+  if (hasPrepared || opened instanceof Refusal || !opened.judgement.isUnprepared) return asSeen(context, draft, opened);
+  await importer.prepare?.(context, opened.reviewed);
+  return getImport(context, importers, input, true);
 }
 
 function showDraft(context: Lifecycle, importer: Importer, draft: DraftRow): ImportDraft | Refusal {
-  const opened = open(context, importer, draft);
+  return asSeen(context, draft, open(context, importer, draft));
+}
+
+/** Notes which reading was shown, since only that one can be confirmed. */
+function asSeen(context: Lifecycle, draft: DraftRow, opened: Opened | Refusal): ImportDraft | Refusal {
   if (opened instanceof Refusal) return opened;
   const { reading } = opened.shown;
   if (reading !== draft.reading) context.transact(() => updateDraft(context, draft.id, { reading }));

@@ -14,6 +14,8 @@ export interface Judgement extends Pick<
 > {
   /** Those that have an answer too. */
   questions: Question[];
+  /** Whether it waits for what `prepare` could not bring. */
+  isUnprepared?: boolean;
   /** Changes whenever confirming the same rows would do something else. */
   digest: string;
   /** Call it with no wait since the judgement. */
@@ -28,7 +30,7 @@ export interface Importer<Field extends string = string, Value extends object = 
   defaultName: string;
   /** Reads in its place any file that is in one of that one's layouts. */
   forItsLayouts?: Importer;
-  /** Brings up to date what `judge` goes by, when a file is first read. */
+  /** Brings up to date what `judge` goes by, when a file is first read, and while it `isUnprepared`. */
   prepare?(context: Lifecycle, reviewed: Review<Value>): Promise<void>;
   judge(context: Lifecycle, reviewed: Review<Value>, answers: Record<string, string>): Judgement;
 }

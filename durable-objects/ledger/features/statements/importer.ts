@@ -31,6 +31,7 @@ import { type Match, Matcher } from "./matching.ts";
 import { compareWithBooked, type Line } from "./new-lines.ts";
 import type { Candidate } from "./schema.ts";
 import { SETTLES_WITHIN_MS } from "./collected-days.ts";
+import { Namesakes } from "./namesakes.ts";
 import { type Doubt, IN_USE_WITHIN_MS, isTakenBack, type Transfer, transferJudge } from "./transfers.ts";
 
 type Reviewed = Review<StatementRow>;
@@ -40,6 +41,8 @@ interface Planned extends Line {
   explanation?: Explanation;
   transfer?: Transfer;
   doubt?: Doubt;
+  /** A person has said that it is not a rail's. */
+  isMarked?: true;
   match?: Match;
   candidates: Candidate[];
 }
@@ -88,7 +91,7 @@ function askIfUnread(context: Lifecycle, added: Line[], answers: Record<string, 
     return undefined;
   const choices = [{ value: "go_on", label: "None is from it: add the statement now" }];
   const text =
-    "Your payment provider's latest payments have not been read, so money that it has paid over would count twice. If a credit here is from it, upload the statement again later.";
+    "Your payment provider's latest payments have not been read, so money that it has paid over would count twice. If a credit here is from it, come back to this upload later.";
   return withAnswer({ id: "choice.rail_unread", text, choices }, answers);
 }
 
@@ -104,6 +107,7 @@ function plan(
   added: Line[],
   booked: MovementRow[],
   explain: (line: Line) => Explanation | undefined,
+  namesakes: Namesakes,
 ): Planned[] {
   // Within a day, a debit comes before its return.
   const inTurn = added.toSorted((a, b) => a.atMs - b.atMs || Math.sign(a.amountCents) - Math.sign(b.amountCents));
@@ -123,10 +127,14 @@ function plan(
     const candidates = line.amountCents < 0 ? matcher.reversals(line) : matcher.candidates(line);
     // A customer's name can have a rail's in it.
     const transfer = candidates.some(({ why }) => why !== "amount") ? undefined : transfers.byName(line);
+    if (transfer?.namedRail && namesakes.isFrom(transfer.namedRail, line) === false)
+      return { ...line, candidates, isMarked: true };
     return { ...line, transfer, candidates: transfer ? [] : candidates };
   });
   return planned.map((line) =>
-    (line.match ?? line.explanation) ? line : { ...line, doubt: transfers.doubtOf(line, line.transfer) },
+    (line.match ?? line.explanation ?? line.isMarked)
+      ? line
+      : { ...line, doubt: transfers.doubtOf(line, line.transfer) },
   );
 }
 
@@ -175,11 +183,13 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
         last: sastDay(Math.max(lastMs, 0)),
         isMainAccount: Boolean(whose.account?.sealed),
       };
+      const namesakes = new Namesakes(booked, answers);
       const planned = plan(
         context,
         lines.filter((line) => !known.has(line) && (!doubtful.has(line) || ifSame?.answer === "other")),
         lines.length === 0 ? [] : [...takenBackAfter(context, lastMs), ...booked],
         explainer.judge(context, span),
+        namesakes,
       );
       const outcome = {
         added: planned.length,
@@ -192,10 +202,12 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
         ...row,
         becomes: becomes.has(index) ? becomes.get(index) : "Already in the books.",
       }));
+      const ifUnread = askIfUnread(context, planned, answers);
       return {
-        questions: [whose.question, ifSame, askIfUnread(context, planned, answers)].filter(
+        questions: [whose.question, ifSame, ifUnread, ...namesakes.questions].filter(
           (question) => question !== undefined,
         ),
+        isUnprepared: ifUnread !== undefined && ifUnread.answer === undefined,
         problems: [],
         rows,
         left_out: [],
@@ -231,7 +243,7 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
 }
 
 function bookLine(context: Lifecycle, { actor }: Caller, accountId: string, planned: Planned): void {
-  const { atMs, amountCents, textDigest, balanceCents, transfer, doubt, match, candidates } = planned;
+  const { atMs, amountCents, textDigest, balanceCents, transfer, doubt, match, candidates, isMarked } = planned;
   const row: MovementRow = {
     id: newId("line"),
     source: "bank",
@@ -247,7 +259,7 @@ function bookLine(context: Lifecycle, { actor }: Caller, accountId: string, plan
     externalReference: null,
     paymentId: null,
     intentId: null,
-    line: { accountId, textDigest, balanceCents, twinId: transfer?.twinId, ...doubt },
+    line: { accountId, textDigest, balanceCents, twinId: transfer?.twinId, isMarked, ...doubt },
   };
   storeMovement(context, row);
   planned.explanation?.apply(row);

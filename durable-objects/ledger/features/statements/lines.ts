@@ -24,7 +24,8 @@ import {
 import { COLLECTIONS_SETTLE_WITHIN_MS } from "./collected-days.ts";
 import { type Match, Matcher } from "./matching.ts";
 import { type Candidate, suggestions } from "./schema.ts";
-import { IN_USE_WITHIN_MS, transferJudge } from "./transfers.ts";
+import { Namesakes } from "./namesakes.ts";
+import { type Doubt, IN_USE_WITHIN_MS, transferJudge } from "./transfers.ts";
 
 // What a person says of a statement's lines once they are in the books.
 
@@ -246,8 +247,11 @@ export function findSettlements(context: Kernel, { firstMs, lastMs }: { firstMs:
     booked.filter(({ source, type }) => source === "bank" || type === "collection"),
   );
   const judged = lines.map((line) => ({ line, transfer: transfers.twinOf(line) ?? transfers.byName(line) }));
+  const namesakes = new Namesakes(booked);
   for (const { line, transfer } of judged) {
-    const [{ row }, doubt] = [line, transfers.doubtOf(line, transfer)];
+    const { row } = line;
+    const mayBeNamesake = transfer?.namedRail && !namesakes.isFrom(transfer.namedRail, line);
+    const doubt: Doubt | undefined = mayBeNamesake ? { mayBeCollections: true } : transfers.doubtOf(line, transfer);
     if (!transfer && !doubt) continue;
     if (doubt) suggest(context, row.id, transfer ? [] : candidatesOf(context, row.id));
     else endSuggestions(context, row.id);

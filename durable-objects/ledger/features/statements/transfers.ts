@@ -23,6 +23,8 @@ export interface Transfer {
   /** Completes "It is taken to be". */
   why: string;
   twinId?: string;
+  /** Set where nothing but this rail's name says so. */
+  namedRail?: RailName;
 }
 
 export type Doubt = Pick<LineFacts, "twinId" | "mayBeCollections">;
@@ -159,7 +161,7 @@ export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenFo
         amountCents > 0
           ? "settling payments that are counted already"
           : "being topped up for payouts that are counted already";
-      return { why: `${RAIL_LABELS[rail]} ${what}` };
+      return { why: `${RAIL_LABELS[rail]} ${what}`, namedRail: rail };
     },
   };
 }

@@ -1,0 +1,66 @@
+import { type Question, withAnswer } from "../../../../core/files/answers.ts";
+import { sha256Hex } from "../../../../core/values/credentials.ts";
+import { RAIL_LABELS, type RailName } from "../../../../core/vocabulary/rails.ts";
+import type { MovementRow } from "../books/index.ts";
+import type { BankLine } from "./collected-days.ts";
+
+// A line with a rail's name in it may be the rail's, or a customer's who is called "Stitch and Sew".
+
+const SAYS_SO = /\b(?:settle|pay ?out|top ?up|float)/;
+const NOBODYS_NAME = /\b(?:money|payments?|pty|ltd|eft|credit|debit|transfer|to|from)\b/g;
+
+/** Without the dates and numbers in which lines of one sort differ. */
+function wordingOf({ description }: Pick<BankLine, "description">): string {
+  const words = description.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.filter((word) => !/\p{N}/u.test(word)).join(" ");
+}
+
+function sortOf(line: Pick<BankLine, "description" | "amountCents">): string {
+  return `${Math.sign(line.amountCents)} ${wordingOf(line)}`;
+}
+
+/** Asks once for each wording, and not again while the books have a line of it that was the rail's. */
+export class Namesakes {
+  readonly #known: Set<string>;
+  readonly #asked = new Map<string, Question>();
+
+  constructor(
+    booked: MovementRow[],
+    private readonly answers: Record<string, string> = {},
+  ) {
+    const byName = booked.filter(({ type, line }) => type === "transfer" && line && !line.twinId && !line.payoutIds);
+    this.#known = new Set(byName.map((row) => sortOf({ ...row, description: row.reference })));
+  }
+
+  get questions(): Question[] {
+    return [...this.#asked.values()];
+  }
+
+  /** Undefined until a person has said. */
+  isFrom(rail: RailName, line: BankLine): boolean | undefined {
+    const [wording, sort] = [wordingOf(line), sortOf(line)];
+    if (SAYS_SO.test(wording) || wording.replaceAll(NOBODYS_NAME, "").trim() === rail || this.#known.has(sort))
+      return true;
+    const question = this.#asked.get(sort) ?? this.#questionAbout(RAIL_LABELS[rail], line);
+    this.#asked.set(sort, question);
+    return question.answer === undefined ? undefined : question.answer === "provider";
+  }
+
+  #questionAbout(provider: string, line: BankLine): Question {
+    const [doing, counted] =
+      line.amountCents > 0
+        ? [`${provider} paying over what it collected`, "in"]
+        : [`a top-up of your balance at ${provider}`, "out"];
+    return withAnswer(
+      {
+        id: `choice.namesake.${sha256Hex(sortOf(line)).slice(0, 12)}`,
+        text: `Is “${line.description}” ${doing}, or somebody with a name like that? Your answer holds for every line in those words.`,
+        choices: [
+          { value: "provider", label: `It is ${provider}: do not count it again` },
+          { value: "other", label: `It is somebody else: count it as money ${counted}` },
+        ],
+      },
+      this.answers,
+    );
+  }
+}
