@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/values/calendar.ts";
+import { download, OWN_ACCOUNT, withPayees } from "./paying/support.ts";
 import { api, approved, exportText, fault, newAgent, PAYER, setPolicy, shopPayment, times } from "./support/actors.ts";
 import { ADDRESS, listen } from "./support/notifications.ts";
 import { productionApi } from "./support/production.ts";
@@ -71,4 +72,19 @@ test("what lapses after its approval was withdrawn is not announced as approved"
   await advance(73 * HOUR_MS);
   expect((await agent.get(intent_id)).state).toBe("expired");
   expect(service.messages.map((m) => m.body).filter((b) => b.includes("lapsed"))).toEqual([]);
+});
+
+test("a file is announced as ready only while it has not been downloaded", async () => {
+  const { agent, karoo } = await withPayees();
+  await api("PUT", "/bank-account", OWN_ACCOUNT);
+  const service = await listen();
+  const announced = () => service.messages.filter(({ body }) => body.includes("A file is ready")).length;
+  const fetched = await approved(agent.payout(karoo, "10", "A", { rail: "bank" }));
+  await advance(5000);
+  await download(fetched);
+  await advance(HOUR_MS);
+  expect(announced()).toBe(0);
+  await approved(agent.payout(karoo, "20", "B", { rail: "bank" }));
+  await advance(HOUR_MS);
+  expect(announced()).toBe(1);
 });

@@ -4,6 +4,7 @@ import { MINUTE_MS, SECOND_MS } from "../../../../core/values/calendar.ts";
 import { displayRands } from "../../../../core/values/money.ts";
 import { labelOfRequest } from "../../../../core/vocabulary/intent.ts";
 import { currentCheckpoint } from "../../kernel/chain.ts";
+import { auditEntries } from "../../kernel/schema.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { type Intent, intents } from "../../lifecycle/schema.ts";
 import { AWAITS_A_PERSON, selectIntent } from "../../lifecycle/store.ts";
@@ -65,6 +66,19 @@ function listing(state: Intent["state"], heading: string): Topic["say"] {
   };
 }
 
+function hasFileDueSince({ db }: Kernel, fromSeq: number): boolean {
+  const isStillDue = and(
+    gte(auditEntries.seq, fromSeq),
+    eq(auditEntries.type, "file_due"),
+    eq(intents.state, "approved"),
+  );
+  const due = db
+    .select({ id: intents.id })
+    .from(auditEntries)
+    .innerJoin(intents, eq(intents.id, auditEntries.intentId));
+  return due.where(isStillDue).limit(1).get() !== undefined;
+}
+
 function intentIn(context: Kernel, { intent_id = "" }: AuditEntry): Intent | undefined {
   return selectIntent(context, intent_id);
 }
@@ -114,7 +128,10 @@ const DECLARED = {
   file_due: {
     types: ["file_due"],
     gatherMs: MINUTE_MS,
-    say: saying("A file is ready for you to download and hand in.", ""),
+    say: (context, { fromSeq }) =>
+      hasFileDueSince(context, fromSeq)
+        ? { text: "A file is ready for you to download and hand in.", path: "" }
+        : undefined,
   },
   file_unstopped: {
     types: ["file_unstopped"],
