@@ -41,7 +41,7 @@ test.skipIf(!CHROMIUM)(
     };
     /** From a run that waits for approval, to its results. */
     const collect = async (count: number) => {
-      await see("Then you get its file, and send it to Stitch.");
+      await see("Once it is approved, you get its file, and send it to Stitch.");
       await tap(page, "Approve");
       await follow("Get its file");
       const runUrl = page.url();

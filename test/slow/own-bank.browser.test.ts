@@ -61,7 +61,7 @@ test.skipIf(!CHROMIUM)(
       Buffer.from(spreadsheet([["Employee", "Bank", "Account No", "Net pay", "Reference"], ...STAFF])),
     );
     await tap(page, "Preview");
-    await see("Then you pay it at your own bank.");
+    await see("Once it is approved, you pay it at your own bank.");
     await press(page, "Approve", "Nothing moves until you get its file.");
     const run = page.url();
     await follow("Pay at your bank");

@@ -62,7 +62,7 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
           <li>
             <strong>Payments by file from that time are not known, and no provider can be asked about them.</strong>{" "}
             Check your bank statement before you approve anything, or somebody may be paid twice. The same goes for
-            debit orders that were collected.
+            debit orders: Collect asks you to confirm that Stitch has not had them.
           </li>
           <li>
             <strong>Whatever you revoked or removed in that time may be back.</strong> Look through{" "}
@@ -81,6 +81,10 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
         These were in files that were downloaded. No provider knows of them, and Randgate has lost what your bank said.
         Treat them as paid until your statement shows otherwise, and do not import those files again. For debit orders,
         add Stitch's result files again.
+      </Payments>
+      <Payments visit={view} title="May have been paid from your own bank" of={restore.perhaps_filed}>
+        These were waiting when the backup was made. Look for each on your bank statement, and record on{" "}
+        <a href={pathTo(view)}>Home</a> whether it was paid. Until then it cannot be paid again.
       </Payments>
       <Payments visit={view} title="Sent through a provider" of={restore.sent}>
         Each has the outcome that its provider gives, and counts as a duplicate and against your limits. None is sent

@@ -27,6 +27,8 @@ const restore = z.object({
   sent: payments,
   filed: payments,
   unsent: payments,
+  /** Waited for a file when the backup was made. */
+  perhaps_filed: payments,
   /** Paid out since, for no request that is known. */
   unexplained: payments,
 });

@@ -7,6 +7,7 @@ import { amendIntent, overwriteIntent } from "./changes.ts";
 import { conclude } from "./conclude.ts";
 import { recoveryOf, sendOf } from "./due.ts";
 import { actOf, goesByFile, isGroup } from "./kind.ts";
+import { hasProvider } from "./rail-of-intent.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { intentsWithNonce, linesOf, loadIntent, selectIntent } from "./store.ts";
@@ -70,7 +71,7 @@ export const lastingSends: Lasting<Send> = {
 };
 
 /** What was sent comes back as unknown, for its rail to say, and is never resent. */
-export function recallSend(context: Lifecycle, { intent, record }: Send): void {
+export function recallSend(context: Lifecycle, { intent, record }: Send, detail = record ? FILED : SENT): void {
   const { firstSentAtMs } = intent;
   const [known, [holder]] = [selectIntent(context, intent.id), intentsWithNonce(context, intent.nonce)];
   const group = intent.batchId === null ? undefined : selectIntent(context, intent.batchId);
@@ -83,7 +84,7 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
   if (holder && holder.firstSentAtMs !== null) return;
   if (holder && holder.id !== intent.id) giveUpNonce(context, holder);
   const isGroupInStep = group?.state === "executing" || (record && group?.state === "executed");
-  if (group && !isGroupInStep) overwriteIntent(context, group, { ...group, state: "executing" }, SENT);
+  if (group && !isGroupInStep) overwriteIntent(context, group, { ...group, state: "executing" }, detail);
 
   const sent = {
     ...intent,
@@ -92,13 +93,13 @@ export function recallSend(context: Lifecycle, { intent, record }: Send): void {
     executedAtMs: firstSentAtMs,
     resendUntilMs: firstSentAtMs,
   };
-  const recalled = overwriteIntent(context, known, { ...sent, ...blank, state: "unknown" }, record ? FILED : SENT);
+  const recalled = overwriteIntent(context, known, { ...sent, ...blank, state: "unknown" }, detail);
   // What else a duplicate check goes by. A line may have come back with its group, as cancelled and without that.
   if (!known || known.state === "cancelled") actOf(context, recalled)?.onProposed?.(context, recalled);
   context.schedule.drop(sendOf(recalled));
   if (record && intent.result)
     conclude(context, recalled, SYSTEM, { outcome: "executed", result: intent.result, created: record });
-  else context.schedule.add(recoveryOf(recalled), context.clock());
+  else if (hasProvider(recalled.rail)) context.schedule.add(recoveryOf(recalled), context.clock());
 }
 
 /** After a restore that was itself undone, one idempotency key can have had two requests. The one that was sent keeps it. */

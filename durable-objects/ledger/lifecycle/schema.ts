@@ -91,7 +91,7 @@ export const intents = sqliteTable(
 );
 export type Intent = typeof intents.$inferSelect;
 
-/** A time of which a restore has left no record, with the amounts that the providers paid out in it. */
+/** A time of which a restore has left no record, with the amounts that providers and statements show as paid out in it. */
 export const blindSpots = sqliteTable("blind_spots", {
   untilMs: integer().primaryKey(),
   fromMs: integer().notNull(),

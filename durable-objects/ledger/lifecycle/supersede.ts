@@ -21,7 +21,7 @@ export function inPlaceOf<Outcome extends object>(
   decide: () => Outcome,
   takesTheirPlace: (outcome: Outcome) => boolean,
 ): Outcome {
-  const event = { type: "intent_cancelled", actor, detail: "A new upload took its place." } as const;
+  const event = { type: "intent_cancelled", actor, detail: "A new request took its place." } as const;
   try {
     return context.transact<{ outcome: Outcome }>(() => {
       const superseded = supersededIds.map((id) => loadIntent(context, id));

@@ -130,7 +130,7 @@ function move(facts: Facts, intent: Intent, entry: Json, atMs: number) {
     facts.count("refusal overruled by the rail");
   }
   if ((isOverruled || isRefusalOverruled) && from !== to && !isRun(intent)) facts.untoldOverrulings.add(intent);
-  if (entry.detail === "A new upload took its place.") facts.superseded.set(intent, isStranded(facts, intent));
+  if (entry.detail === "A new request took its place.") facts.superseded.set(intent, isStranded(facts, intent));
   if (isResumed) facts.count("run resumed");
   Object.assign(intent, { state: to, seq: entry.seq });
 

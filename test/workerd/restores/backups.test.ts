@@ -74,7 +74,10 @@ describe("a backup of a busy Ledger", () => {
     await moveHouse();
     await restore(parts);
     const { rows } = await dump();
-    const [own, appended] = [["settings", "backups", "restores", "due_work", "intents"], ["audit_entries"]];
+    const [own, appended] = [
+      ["settings", "backups", "restores", "blind_spots", "due_work", "intents"],
+      ["audit_entries"],
+    ];
     for (const [table, before] of Object.entries(stored.rows).filter(
       ([name]) => !name.startsWith("_") && !own.includes(name),
     ))

@@ -180,6 +180,10 @@ describe("a period that may have been collected after a backup", () => {
     await (
       await backedUp()
     )();
-    expect(await download(await approved(Promise.resolve(proposal)))).toMatchObject({ code: "WRONG_STATE" });
+    expect(await api("GET", `/intents/${proposal.intent_id}`)).toMatchObject({
+      state: "cancelled",
+      detail: expect.stringContaining("press Collect again"),
+    });
+    expect(await download(proposal.intent_id)).toMatchObject({ status: "refused" });
   });
 });

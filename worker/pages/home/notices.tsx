@@ -34,7 +34,7 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   returned: EXPLANATIONS.returned,
   not_received: EXPLANATIONS.not_received,
   never_arrived:
-    "It was made outside Randgate, and its money never arrived. It is in no total. Ask the payment provider, or the customer.",
+    "It was made outside Randgate, and the payment provider says that its money never arrived. Unless your bank statement shows it, it is in no total: ask them, or the customer.",
   paid_again: "The link was paid more than once. You may owe a refund.",
   refund_doubled:
     "The payment provider made this refund twice, unless the second was made in its dashboard. Ask it to stop the second or, if that is paid, ask the customer for it back.",
@@ -61,7 +61,7 @@ const OF_COLLECTIONS: Partial<Record<NoticeReason, string>> = {
   file_due: "It is approved, and nothing is collected until you send its file to Stitch.",
   failed: "Not collected.",
   returned: "Collected, and then taken back.",
-  dropped: "Taken out before its file was made.",
+  dropped: "Taken out, so Randgate makes no file for it.",
   lapsed: "No file was made in time, so nothing was collected.",
   overruled: "Stitch has it after all. If you tried it again, check whether it was collected twice.",
 };

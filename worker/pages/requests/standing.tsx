@@ -37,7 +37,8 @@ export const EXPLANATIONS: Partial<Record<MoneyOutcome, string>> = {
   paused: "The payment provider has paused it. It goes on once the cause is put right.",
   unpaid: "Nobody has paid this link yet. Randgate does not send it to anyone: give it to your customer.",
   part_paid: "Only part of this was paid.",
-  not_received: "The customer finished paying, but the money never arrived. Do not hand over goods for it.",
+  not_received:
+    "The customer finished paying, but the payment provider says that the money never arrived. Do not hand over goods unless your bank statement shows it.",
   failed: "This did not go through.",
   returned: "The bank sent the money back, so this is not paid.",
   awaiting_customer: "The customer has yet to agree to it at their bank.",
@@ -49,13 +50,14 @@ function untilExpiry({ expires_at }: IntentResult, condition: string): string {
 
 function whatApprovingDoes(intent: IntentResult): string | undefined {
   const { operation, preview } = intent;
-  if (isCollecting(operation)) return "Then you get its file, and send it to Stitch.";
-  if (goesByFile(intent)) return "Then you pay it at your own bank.";
-  if (preview.pay_on) return `Then it leaves by itself ${describePayDays(preview)}.`;
+  if (isCollecting(operation)) return "Once it is approved, you get its file, and send it to Stitch.";
+  if (goesByFile(intent)) return "Once it is approved, you pay it at your own bank.";
+  if (preview.pay_on) return `Once approved, it leaves by itself ${describePayDays(preview)}.`;
   return preview.rail === "bank" ? "Approving adds this account. It pays nothing." : WHAT_SENDING_DOES[operation];
 }
 
 function whoApproves(view: View, intent: IntentResult): string {
+  if (intent.state === "executing") return "What is left of it needs approval again. Each line waits on Home.";
   if (intent.approvals_needed === undefined) return "It is approved together with the request that it is part of.";
   const isHalfway = intent.approved_by.length > 0 && intent.approved_by.length < intent.approvals_needed;
   const who = isHalfway ? "It needs a second person's approval." : "Nothing happens until it is approved.";
@@ -144,6 +146,8 @@ function whatTheFileNeeds(intent: IntentResult): string | undefined {
     const lead = isPartly ? "Only part of this is in a file: the rest needs another." : "Its file has been downloaded.";
     return `${lead} It counts as paid once you add a bank statement that shows it.`;
   }
+  if (outcome === "unknown")
+    return "This may or may not have been paid. Look for it on your bank statement, and record on Home what you find.";
   if (outcome !== "approved" && outcome !== "scheduled") return undefined;
   const when = isForLater(preview)
     ? ` ${describePayDays(preview)}`

@@ -1,8 +1,9 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { sastDay } from "../../../../core/values/calendar.ts";
+import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
+import { blindSpotsAfter, noteBlindSpot } from "../../lifecycle/blind-spots.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { MovementRow } from "../books/index.ts";
@@ -59,6 +60,20 @@ function isMentionedIn({ description }: Line, { intent: { preview } }: Filed): b
   );
 }
 
+/** A debit with the reference of a file that a restore has lost. The same amount then draws a warning. */
+function forgottenPayout(context: Lifecycle, { atMs, amountCents, description }: Line): Explanation | undefined {
+  if (amountCents > 0 || codesIn(description).length === 0) return undefined;
+  const spot = blindSpotsAfter(context, atMs - MATCHED_WITHIN_DAYS * DAY_MS).find(
+    ({ fromMs }) => sastDay(fromMs) <= sastDay(atMs),
+  );
+  return (
+    spot && {
+      words: "Was paid from a file that Randgate lost when it was restored.",
+      apply: () => noteBlindSpot(context, { ...spot, amountsCents: [-amountCents] }),
+    }
+  );
+}
+
 /** Judges lines in turn, the oldest first, each against what those before it have shown. */
 class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
@@ -89,9 +104,8 @@ class Debits {
     const [whole] = wholes;
     if (whole && !payout && this.#couldBeAnother(line, whole)) return this.#ask(wholes);
     if (whole) return this.#showsOrDoubles(line, whole.payouts);
-    return (
-      payout && this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
-    );
+    if (!payout) return forgottenPayout(this.context, line);
+    return this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`);
   }
 
   #statusOf({ record }: Filed): RecordStatus {

@@ -8,6 +8,7 @@ import { changePolicy } from "../../kernel/policy-changes.ts";
 import { auditEntries } from "../../kernel/schema.ts";
 import { type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { withdrawApproval } from "../../lifecycle/approval.ts";
+import { noteBlindSpot } from "../../lifecycle/blind-spots.ts";
 import { type Lasting, RECALLER } from "../../lifecycle/recall.ts";
 import { intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
@@ -15,6 +16,7 @@ import { stillWaiting, waitingIntents } from "../../lifecycle/store.ts";
 import { expireLapsedIntents, moveIntent } from "../../lifecycle/transitions.ts";
 import { askRailAbout, askRailsForTheRest } from "./level.ts";
 import { type Restore, restores } from "./schema.ts";
+import { putOffLapses } from "./waiting.ts";
 
 const ASK_AGAIN = "Randgate was restored, so this needs approval again.";
 const WAS_LOST =
@@ -34,18 +36,22 @@ export function beginRestore(
   context: Lifecycle,
   restore: Pick<Restore, "cause" | "source" | "keptUntilMs" | "isWitnessed">,
 ): void {
-  const { db } = context;
+  const [{ db }, atMs] = [context, context.clock()];
   const how = restore.source === "backup" ? "From a backup" : "Put back to how it was";
   const detail = `${how}, as of ${sastTime(restore.keptUntilMs)}.`;
   const { seq } = appendEntry(context, { type: "ledger_restored", actor: SYSTEM, detail });
   db.insert(restores)
-    .values({ ...restore, seq, atMs: context.clock() })
+    .values({ ...restore, seq, atMs })
     .run();
   changePolicy(context, RECALLER, { frozen: true });
   db.delete(sessions).run();
   withdrawInvitations(context, SYSTEM);
 
   const waiting = waitingIntents(context);
+  if (!restore.isWitnessed) {
+    noteBlindSpot(context, { fromMs: restore.keptUntilMs, untilMs: atMs, amountsCents: [] });
+    putOffLapses(context, waiting);
+  }
   // Or they would get as long again.
   expireLapsedIntents(context);
   const event = { actor: SYSTEM, detail: restore.isWitnessed ? ASK_AGAIN : `${ASK_AGAIN} ${MAY_BE_SENT}` };

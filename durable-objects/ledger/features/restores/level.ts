@@ -17,6 +17,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent, lockKey, selectIntent } from "../../lifecycle/store.ts";
 import { type MoneyList, type MovementRow, movementsDuring, refreshBooks } from "../books/index.ts";
 import { restores } from "./schema.ts";
+import { stopWhatMayBePaid } from "./waiting.ts";
 
 // After a restore the rails are asked what the Ledger has missed. The freeze stays until they have answered.
 
@@ -112,7 +113,11 @@ async function askForTheRest(context: Lifecycle, lists: MoneyList[]): Promise<bo
   const hasNoRails = context.rails.size === 0;
   if (!hasNoRails && (problem || as_of === null || Date.parse(as_of) < blind.atMs)) return false;
   const amountsCents = [...unexplainedSince(context, fromMs)].map(({ amountCents }) => -amountCents);
-  context.transact(() => noteBlindSpot(context, { fromMs, untilMs: blind.atMs, amountsCents }));
+  const spot = { fromMs, untilMs: blind.atMs, amountsCents };
+  context.transact(() => {
+    noteBlindSpot(context, spot);
+    stopWhatMayBePaid(context, spot);
+  });
   return true;
 }
 

@@ -61,11 +61,13 @@ function recalledIds({ db }: Kernel, { seq, closedSeq }: Restore): string[] {
 export function getRestore(context: Lifecycle): ActionOutput<"get_restore"> {
   const restore = lastRestore(context);
   if (!restore) return {};
-  const [sent, filed, unsent, unexplained] = [new Tally(), new Tally(), new Tally(), new Tally()];
+  const [sent, filed, perhapsFiled] = [new Tally(), new Tally(), new Tally()];
+  const [unsent, unexplained] = [new Tally(), new Tally()];
   for (const id of recalledIds(context, restore)) {
     const intent = loadIntent(context, id);
     if (isGroup(context, intent)) continue;
-    const tally = intent.firstSentAtMs === null ? unsent : goesByFile(context, intent) ? filed : sent;
+    const byFile = intent.recordId === null ? perhapsFiled : filed;
+    const tally = intent.firstSentAtMs === null ? unsent : goesByFile(context, intent) ? byFile : sent;
     tally.add(intent.amountCents, {
       intent_id: id,
       to: recipientOf(intent.preview),
@@ -87,6 +89,7 @@ export function getRestore(context: Lifecycle): ActionOutput<"get_restore"> {
       unanswered_count: unansweredCount(context),
       sent: sent.shown,
       filed: filed.shown,
+      perhaps_filed: perhapsFiled.shown,
       unsent: unsent.shown,
       unexplained: unexplained.shown,
     },

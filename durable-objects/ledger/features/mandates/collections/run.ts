@@ -204,7 +204,8 @@ export const createCollectionRun: GroupKind<Input> = {
     const isRetry = taken.some(({ terms }) => terms.date !== terms.dueDate);
     if (isRetry)
       outline.warnings.push("A retry is not on the mandate's own day, so the customer may win a dispute of it.");
-    const forgotten = blindSpotWarning(context, toCents(outline.amount_zar), true);
+    const isOnAWord = lines.some(({ row }) => row.preview.warnings.includes(ON_A_PERSONS_WORD));
+    const forgotten = isOnAWord && blindSpotWarning(context, 0, true);
     if (forgotten) outline.warnings.unshift(forgotten);
     const preview = {
       summary: `Collect ${displayAmount(outline.amount_zar)} from ${counted(lines.length, "customer")} on ${displayDate(date)}`,

@@ -1,0 +1,102 @@
+import { describe, expect, test } from "vitest";
+import { DAY_MS } from "../../../core/values/calendar.ts";
+import { download, inbox, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
+import { api, approved, chain, exportText, setPolicy } from "../support/actors.ts";
+import { sandboxOperator } from "../support/production.ts";
+import { problemInExport } from "../support/verification.ts";
+import { advance, useFreshWorld } from "../support/world.ts";
+import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
+import { lastRestore, levelAndUnfreeze } from "./support.ts";
+
+useFreshWorld();
+
+/** Backs up, and gives what restores that two days later. */
+async function backedUp() {
+  const { parts } = await backUp(await newRecoveryKey());
+  return async () => {
+    await advance(2 * DAY_MS);
+    await moveHouse();
+    await restore(parts);
+    await levelAndUnfreeze();
+  };
+}
+
+const warningsOf = async (proposal: Promise<any>) => (await proposal).preview.warnings.join();
+
+describe("a run from the business's own bank that waited in a backup", () => {
+  async function paidAndForgotten() {
+    const { agent, karoo, protea } = await withPayees();
+    await api("PUT", "/bank-account", OWN_ACCOUNT);
+    const lines = [
+      { payee_id: karoo, amount_zar: "100", reference: "K-1" },
+      { payee_id: protea, amount_zar: "250", reference: "P-1" },
+    ];
+    const run = { idempotency_key: "wages", reference: "Wages", rail: "bank", lines };
+    const runId = await approved(agent.call("create_payout_batch", run));
+    const lose = await backedUp();
+    await download(runId);
+    await lose();
+    return { agent, karoo, protea, runId };
+  }
+
+  test("is unknown, and can be neither approved, filed nor asked for again", async () => {
+    const { agent, karoo, runId } = await paidAndForgotten();
+    await advance(10 * DAY_MS);
+    expect(await agent.get(runId)).toMatchObject({ outcome: "unknown" });
+    expect(await inbox()).toMatchObject({ pending: [], unknown: [{ needs_operator: true }, { needs_operator: true }] });
+    expect(await download(runId)).toMatchObject({ status: "refused" });
+    expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+    expect(await lastRestore()).toMatchObject({ perhaps_filed: { amount_zar: "350.00" }, filed: { count: 0 } });
+    const { text } = await (await sandboxOperator()).request("/sandbox");
+    expect(text).toContain("Randgate was restored, and lost their file.");
+  });
+
+  test("is settled line by line on a person's word, and counted once", async () => {
+    const { agent, karoo, protea, runId } = await paidAndForgotten();
+    await statement([13, "-100.00", "RGBCDFGH Karoo"]);
+    const [paid, unpaid] = (await inbox()).unknown.map(({ intent_id }: any) => intent_id);
+    await api("POST", `/intents/${paid}/settle`, { outcome: "executed" });
+    await api("POST", `/intents/${unpaid}/settle`, { outcome: "failed" });
+    expect(await agent.get(runId)).toMatchObject({ outcome: "part_paid", paid_zar: "100.00" });
+    expect(await api("GET", "/money?from=2080-03-01&to=2080-03-31")).toMatchObject({ money_out_zar: "100.00" });
+
+    await setPolicy({ money_out: { daily_zar: "250" } });
+    expect(await agent.payout(protea, "250", "P-1", { rail: "bank" })).toMatchObject({ state: "pending_approval" });
+    expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+    expect(await problemInExport(await exportText())).toBeUndefined();
+  });
+});
+
+test("a payout that a provider paid after the backup is never said to have expired", async () => {
+  const { agent, karoo } = await withPayees();
+  const intentId = await approved(agent.payout(karoo, "111", "K-1"));
+  const lose = await backedUp();
+  await agent.execute(intentId);
+  await lose();
+  expect([(await agent.get(intentId)).state, await chain("intent_expired")]).toEqual(["executed", []]);
+});
+
+test("a request that was rejected after the backup, and paid under another key, does not wait again", async () => {
+  const { agent, karoo } = await withPayees();
+  const [{ intent_id }, other] = [await agent.payout(karoo, "111", "K-1"), await agent.payout(karoo, "40", "K-2")];
+  const lose = await backedUp();
+  await api("POST", `/intents/${intent_id}/reject`);
+  await agent.carryOut(agent.payout(karoo, "111", "K-1"));
+  await lose();
+  expect(await agent.get(intent_id)).toMatchObject({ state: "cancelled" });
+  expect([(await inbox()).pending, await sent()]).toMatchObject([[{ intent_id: other.intent_id }], ["111.00"]]);
+});
+
+test("what was paid after the backup draws a warning for as long as a known payout would be a duplicate", async () => {
+  const { agent, karoo, protea } = await withPayees();
+  await api("PUT", "/bank-account", OWN_ACCOUNT);
+  const lose = await backedUp();
+  await agent.carryOut(agent.payout(karoo, "1500", "SF-20"));
+  const { codes } = await download(await approved(agent.payout(protea, "31", "P-1", { rail: "bank" })));
+  await lose();
+  await statement([13, "-31.00", codes[0]], [13, "-32.00", "Tea"]);
+  await advance(89 * DAY_MS);
+  expect(await warningsOf(agent.payout(karoo, "1500", "SF-20"))).toContain("This same amount was paid out then");
+  expect(await warningsOf(agent.payout(protea, "31", "P-1"))).toContain("This same amount was paid out then");
+  expect(await warningsOf(agent.payout(protea, "32", "P-2"))).not.toContain("restored");
+}, 120_000);
