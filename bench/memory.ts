@@ -16,7 +16,7 @@ export interface Memory {
 }
 
 // The first is about 50 bytes a request. V8 enlarges its heap while garbage comes fast, and is slow to give it back.
-const MOST_GROWTH: Memory = { live_mib: 1, process_mib: 32, reserved_mib: Infinity, rest_mib: Infinity };
+const MOST_GROWTH: Partial<Memory> = { live_mib: 1, process_mib: 32 };
 
 const heapUsage = z.object({
   result: z.object({ usedSize: z.number(), totalSize: z.number(), backingStorageSize: z.number() }),
@@ -48,10 +48,10 @@ export async function sampleMemory(workerd: Workerd): Promise<Memory> {
 
 /** Compares the last three samples with the three that follow a warm-up of two. */
 export function judgeMemory(samples: Memory[]): object {
-  const series = (Object.keys(MOST_GROWTH) as (keyof Memory)[]).map((name) => {
+  const series = (Object.keys(samples[0] ?? {}) as (keyof Memory)[]).map((name) => {
     const sizes = samples.map((sample) => sample[name]);
     const growth = median(sizes.slice(-3)) - median(sizes.slice(2, 5));
-    demand(growth <= MOST_GROWTH[name], `memory is steady: ${name} was ${sizes.join(" ")}`);
+    demand(growth <= (MOST_GROWTH[name] ?? Infinity), `memory is steady: ${name} was ${sizes.join(" ")}`);
     return [name, sizes.join(" ")];
   });
   return Object.fromEntries(series);

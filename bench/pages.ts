@@ -7,7 +7,8 @@ import type { Bundle } from "./bundles.ts";
 import { Deployment } from "./deployment.ts";
 import { type Visit, visitsIn } from "./page-visits.ts";
 
-const MOST = { rows: 999, bytes: 150_000 };
+// Afresh, a page adds up a month of 14,000 movements, but never reads a whole table.
+const MOST = { rows: 999, rowsAfresh: 50_000, bytes: 150_000 };
 
 /** Both are of a Ledger that has just woken, and so has nothing in memory. */
 interface Cost {
@@ -38,6 +39,7 @@ export async function measurePages(bundle: Bundle, scratch: string, storage: str
       const { rows, bytes } = await open("sleep");
       costs[name] = { rows, rows_afresh: afresh.rows, bytes };
       if (rows > mostRows) faults.push(`${name} read ${rows} rows`);
+      if (afresh.rows > MOST.rowsAfresh) faults.push(`${name} read ${afresh.rows} rows afresh`);
       if (bytes > MOST.bytes) faults.push(`${name} is ${bytes} bytes`);
     }
   } finally {

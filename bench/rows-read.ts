@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { DAY_MS, MINUTE_MS, sastDay, sastMonth, systemClock } from "../core/values/calendar.ts";
+import { DAY_MS, MINUTE_MS, sastDay, sastMonth, SECOND_MS, systemClock } from "../core/values/calendar.ts";
 import type { Bundle } from "./bundles.ts";
 import { type Answer, Deployment } from "./deployment.ts";
-import { newPayment } from "./measure.ts";
+import { demand, newPayment } from "./measure.ts";
 import {
   CLEANER,
   DAILY_WAGE,
@@ -29,6 +30,8 @@ const MOST = {
   outcome: 32_000,
   /** The month has 14,000 movements, and each link of a rail with no list is read. */
   month: 60_000,
+  /** Every link of a rail with no list, with its record. */
+  sweep: 200_000,
 };
 
 // Enough to show a list that reads its earlier pages again.
@@ -58,7 +61,7 @@ class Tally {
   async tool(name: string, most: number, tool: string, input: object, expected = "ok"): Promise<Answer> {
     const answer = await this.count(name, most, () => this.deployment.call(tool, input));
     const outcome = answer.code ?? answer.status;
-    if (outcome !== expected) this.faults.push(`${name} answered ${outcome}`);
+    if (outcome !== expected) this.faults.push(`${name} answered ${outcome}: ${String(answer.message)}`);
     return answer;
   }
 }
@@ -71,6 +74,7 @@ export async function countRowsRead(bundle: Bundle, storage: string): Promise<ob
   try {
     await deployment.operator.send("PATCH", "/policy", { default_rail: "stitch" });
     const known = await findKnown(deployment);
+    await countSweeps(tally, known);
     await countLists(tally, known);
     await countOperatorReads(tally, known);
     await countWrites(tally, known);
@@ -98,6 +102,20 @@ async function findKnown(deployment: Deployment): Promise<Known> {
     day: sastDay(longAgoMs),
     month: sastMonth(longAgoMs),
   };
+}
+
+/** The first look at a year's books reads the rails' lists to their ends, and that then serves for hours. */
+async function countSweeps(tally: Tally, { day }: Known): Promise<void> {
+  for (const period of [{}, { from: day }, { to: day }]) {
+    await tally.count("the first reading of the rails' lists", MOST.sweep, async () => {
+      const giveUpAtMs = systemClock() + 2 * MINUTE_MS;
+      for (let isRead = false; !isRead; await sleep(SECOND_MS)) {
+        demand(systemClock() < giveUpAtMs, "the rails' lists are read within two minutes");
+        const { status, is_checking } = await tally.deployment.call("list_movements", period);
+        isRead = status === "ok" && !is_checking;
+      }
+    });
+  }
 }
 
 async function countLists(tally: Tally, known: Known): Promise<void> {
@@ -144,8 +162,9 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
     ["list_collections", MOST.list, [{}, { mandate_id }]],
     ["list_intents", MOST.totalled, [{ payee_id }, { search: "nobody" }]],
     ["list_intents", MOST.outcome, [{ outcome: "paid" }, { outcome: "returned" }]],
-    ["list_invoices", MOST.totalled, [{}, ...statuses("open", "void"), { search: "nobody" }]],
-
+    ["list_invoices", MOST.totalled, [{}, ...statuses("open", "overdue", "paid", "void"), { search: "nobody" }]],
+    ["list_movements", MOST.list, [{}]],
+    ["list_movements", MOST.totalled, [{ type: "refund" }, { type: "fee" }, { search: "nobody" }]],
     ["list_payees", MOST.list, [{}, ...statuses("active", "cooling_off", "disabled", "erased")]],
     ["list_payees", MOST.pass, [{ name: "nobody" }]],
     [
@@ -176,7 +195,7 @@ async function countLists(tally: Tally, known: Known): Promise<void> {
         let cursor: string | null | undefined;
         for (let pages = 0; pages < PAGES_FOLLOWED && cursor !== null; pages++) {
           const answer = await tally.tool(name.join(" "), most, tool, { ...filter, ...period, cursor });
-          cursor = page.safeParse(answer).data?.next_cursor ?? null;
+          cursor = answer.status === "ok" ? page.parse(answer).next_cursor : null;
         }
       }
     }
@@ -194,7 +213,6 @@ async function countOperatorReads(tally: Tally, { batch_id, month }: Known): Pro
     "audit/events",
     "audit/checkpoint",
     "spending",
-
     "policy",
     "notifications",
     "status",
