@@ -193,5 +193,8 @@ async function checkOutcome({ office, rail, model }: Trader, intent: Intent) {
   insist("settles", outcome !== "unknown" || needs_operator, "it is unknown, and nobody is asked", intent);
   model.count(`${intent.kind} at Paystack ended ${outcome}`);
   // Paystack takes no key for a refund, so no sender can stop this.
-  if (paid.length > 1) model.count("Paystack paid a refund that the network repeated");
+  if (paid.length <= 1) return;
+  model.count("Paystack paid a refund that the network repeated");
+  const isTold = model.chain.some(({ type, intent_id }) => type === "refund_doubled" && intent_id === intent.id);
+  insist("shown", isTold, "it was paid twice, and nobody is told", intent);
 }
