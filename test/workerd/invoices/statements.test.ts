@@ -239,12 +239,16 @@ describe("a credit", () => {
     await shopPayment("800.00");
     const draft = await upload(
       "statement",
-      plain([12, "640.00", "STITCH AND SEW CC"], [12, "300.00", "ACB STITCH 0412"], [12, "200.00", "ACB STITCH 0413"]),
+      plain(
+        [12, "640.00", "STITCH AND SEW SETTLEMENT"],
+        [12, "300.00", "CPT STITCH 0412"],
+        [12, "200.00", "CPT STITCH 0413"],
+      ),
     );
     expect(draft).toMatchObject({ ready: false, questions: { length: 2 } });
     const answers = draft.questions.map(({ id, text }: any) => [id, text.includes("SEW") ? "other" : "provider"]);
     await confirm(await answer(draft, Object.fromEntries(answers)));
-    await take(plain([12, "150.00", "ACB STITCH 0414"]));
+    await take(plain([12, "150.00", "CPT STITCH 0414"]));
     expect(await totals(agent)).toMatchObject({ money_in_zar: "1440.00" });
   });
 

@@ -6,17 +6,21 @@ import type { BankLine } from "./collected-days.ts";
 
 // A line with a rail's name in it may be the rail's, or a customer's who is called "Stitch and Sew".
 
-const SAYS_SO = /\b(?:settle|pay ?out|top ?up|float)/;
-const NOBODYS_NAME = /\b(?:money|payments?|pty|ltd|eft|credit|debit|transfer|to|from)\b/g;
+const NOBODYS_NAME =
+  /\b(?:settlements?|pay ?outs?|top ?up|float|batch|money|payments?|pty|ltd|eft|acb|credit|debit|transfer|ref|to|from)\b/g;
 
 /** Without the dates and numbers in which lines of one sort differ. */
 function wordingOf({ description }: Pick<BankLine, "description">): string {
-  const words = description.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.filter((word) => !/\p{N}/u.test(word)).join(" ");
+  return (description.toLowerCase().match(/\p{L}+/gu) ?? []).join(" ");
 }
 
 function sortOf(line: Pick<BankLine, "description" | "amountCents">): string {
   return `${Math.sign(line.amountCents)} ${wordingOf(line)}`;
+}
+
+function isSurelyByName({ type, line }: MovementRow): boolean {
+  if (type !== "transfer" || !line || (line.twinId ?? line.payoutIds)) return false;
+  return line.isMarked ?? !line.mayBeCollections;
 }
 
 /** Asks once for each wording, and not again while the books have a line of it that was the rail's. */
@@ -28,7 +32,7 @@ export class Namesakes {
     booked: MovementRow[],
     private readonly answers: Record<string, string> = {},
   ) {
-    const byName = booked.filter(({ type, line }) => type === "transfer" && line && !line.twinId && !line.payoutIds);
+    const byName = booked.filter(isSurelyByName);
     this.#known = new Set(byName.map((row) => sortOf({ ...row, description: row.reference })));
   }
 
@@ -39,8 +43,7 @@ export class Namesakes {
   /** Undefined until a person has said. */
   isFrom(rail: RailName, line: BankLine): boolean | undefined {
     const [wording, sort] = [wordingOf(line), sortOf(line)];
-    if (SAYS_SO.test(wording) || wording.replaceAll(NOBODYS_NAME, "").trim() === rail || this.#known.has(sort))
-      return true;
+    if (wording.replaceAll(NOBODYS_NAME, "").trim() === rail || this.#known.has(sort)) return true;
     const question = this.#asked.get(sort) ?? this.#questionAbout(RAIL_LABELS[rail], line);
     this.#asked.set(sort, question);
     return question.answer === undefined ? undefined : question.answer === "provider";
