@@ -39,7 +39,7 @@ function describeStanding({ operation, count, amount_zar }: StandingTotal): stri
 }
 
 function describeRestore({ seq, at, sends }: RestoreInChain): string {
-  const lost = `RESTORED in entry ${seq}, at ${at}. What came after the entry before it is lost, with the approvals of ${counted(sends, "request")} found to have been sent.`;
+  const lost = `RESTORED in entry ${seq}, at ${at}. What came after the entry before it is lost, with the approvals of ${counted(sends, "request")} that had been sent, or may have been.`;
   return `${visibleText(lost)}\n`;
 }
 

@@ -12,7 +12,8 @@ export const remittance = z.object({
   amount_zar: plain,
   /** Only where that is another sum. */
   approved_zar: plain.optional(),
-  paid_on: plain,
+  /** Absent where a restore has lost its file. */
+  paid_on: plain.optional(),
   /** Who says that it was paid. */
   source: z.enum(["provider", "statement", "person"]),
   has_come_back: z.boolean(),

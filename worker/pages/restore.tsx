@@ -53,7 +53,8 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
       <p>
         {restore.source === "backup" ? "It was filled from a backup" : "Its storage was put back in Cloudflare"}, and
         lost its records from <strong>{since}</strong> to <strong>{until}</strong>. Add again any payees, invoices,
-        statements, people and agents from that time. Whatever was approved and not yet sent needs approval again.
+        statements, people and agents from that time. Nothing that was approved before is sent without you: Home says
+        what each needs.
       </p>
       {restore.is_witnessed ? (
         <p>What was sent in that time is listed below. What was revoked, removed or tightened has been done again.</p>
@@ -83,8 +84,9 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
         add Stitch's result files again.
       </Payments>
       <Payments visit={view} title="May have been paid from your own bank" of={restore.perhaps_filed}>
-        These were waiting when the backup was made. Look for each on your bank statement, and record on{" "}
-        <a href={pathTo(view)}>Home</a> whether it was paid. Until then it cannot be paid again.
+        These were waiting when the backup was made. Look for each on your statement, and among the payments that wait
+        at your bank for a later day. Then record on <a href={pathTo(view)}>Home</a> whether it was paid. Until then it
+        cannot be paid again.
       </Payments>
       <Payments visit={view} title="Sent through a provider" of={restore.sent}>
         Each has the outcome that its provider gives, and counts as a duplicate and against your limits. None is sent

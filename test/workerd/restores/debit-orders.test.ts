@@ -170,6 +170,19 @@ describe("a period that may have been collected after a backup", () => {
     expect((await collected()).toSorted()).toEqual(["GYM-1", "GYM-1", "GYM-2"]);
   });
 
+  test("is never said to have lapsed uncollected", async () => {
+    const { agent } = await gym(1);
+    const runId = await approved(run(agent));
+    const lose = await backedUp();
+    await download(runId);
+    await until("2080-04-05");
+    await lose();
+    expect(await agent.get(runId)).toMatchObject({
+      state: "cancelled",
+      detail: expect.stringContaining("cannot know"),
+    });
+  });
+
   test("is not filed on a word that was given before the backup", async () => {
     await gym(1);
     await (

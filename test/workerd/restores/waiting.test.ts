@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { DAY_MS } from "../../../core/values/calendar.ts";
+import { DAY_MS, HOUR_MS } from "../../../core/values/calendar.ts";
+import { newSecret } from "../../../core/values/credentials.ts";
 import { download, inbox, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
 import { api, approved, chain, exportText, setPolicy } from "../support/actors.ts";
-import { sandboxOperator } from "../support/production.ts";
+import { newVisitor, sandboxOperator } from "../support/production.ts";
 import { problemInExport } from "../support/verification.ts";
-import { advance, useFreshWorld } from "../support/world.ts";
+import { advance, restart, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
 import { lastRestore, levelAndUnfreeze } from "./support.ts";
 
@@ -47,6 +48,7 @@ describe("a run from the business's own bank that waited in a backup", () => {
     expect(await download(runId)).toMatchObject({ status: "refused" });
     expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     expect(await lastRestore()).toMatchObject({ perhaps_filed: { amount_zar: "350.00" }, filed: { count: 0 } });
+    expect(await api("GET", "/month?month=2080-03")).toMatchObject({ books: { unsettled: { count: 2 } } });
     const { text } = await (await sandboxOperator()).request("/sandbox");
     expect(text).toContain("Randgate was restored, and lost their file.");
   });
@@ -60,7 +62,10 @@ describe("a run from the business's own bank that waited in a backup", () => {
     expect(await agent.get(runId)).toMatchObject({ outcome: "part_paid", paid_zar: "100.00" });
     expect(await api("GET", "/money?from=2080-03-01&to=2080-03-31")).toMatchObject({ money_out_zar: "100.00" });
 
-    await setPolicy({ money_out: { daily_zar: "250" } });
+    const advice = await newVisitor().request((await agent.get(paid)).remittance_url);
+    expect([advice.text.includes("R100.00"), advice.text.includes("Paid on")]).toEqual([true, false]);
+
+    await setPolicy({ money_out: { daily_zar: "350" } });
     expect(await agent.payout(protea, "250", "P-1", { rail: "bank" })).toMatchObject({ state: "pending_approval" });
     expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     expect(await problemInExport(await exportText())).toBeUndefined();
@@ -75,6 +80,21 @@ test("a payout that a provider paid after the backup is never said to have expir
   await lose();
   expect([(await agent.get(intentId)).state, await chain("intent_expired")]).toEqual(["executed", []]);
 });
+
+test("nothing expires while a provider cannot be asked for days", async () => {
+  const { agent, karoo } = await withPayees();
+  await api("PUT", "/bank-account", OWN_ACCOUNT);
+  const intentId = await approved(agent.payout(karoo, "111", "K-1", { rail: "bank" }));
+  const { parts } = await backUp(await newRecoveryKey());
+  const RANDGATE_SECRET = newSecret();
+  await moveHouse(() => restart({ RANDGATE_SECRET, SANDBOX_PAYSTACK_SECRET_KEY: "mistyped" }));
+  await restore(parts);
+  await advance(4 * DAY_MS);
+  expect(await lastRestore()).toMatchObject({ unanswered_count: 1 });
+  await restart({ RANDGATE_SECRET });
+  await advance(HOUR_MS);
+  expect(await agent.get(intentId)).toMatchObject({ state: "unknown" });
+}, 120_000);
 
 test("a request that was rejected after the backup, and paid under another key, does not wait again", async () => {
   const { agent, karoo } = await withPayees();

@@ -147,7 +147,7 @@ function whatTheFileNeeds(intent: IntentResult): string | undefined {
     return `${lead} It counts as paid once you add a bank statement that shows it.`;
   }
   if (outcome === "unknown")
-    return "This may or may not have been paid. Look for it on your bank statement, and record on Home what you find.";
+    return "This may or may not have been paid. Record on Home what you find at your bank. If it waits there for a later day, it has happened.";
   if (outcome !== "approved" && outcome !== "scheduled") return undefined;
   const when = isForLater(preview)
     ? ` ${describePayDays(preview)}`

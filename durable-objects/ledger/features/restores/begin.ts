@@ -50,7 +50,7 @@ export function beginRestore(
   const waiting = waitingIntents(context);
   if (!restore.isWitnessed) {
     noteBlindSpot(context, { fromMs: restore.keptUntilMs, untilMs: atMs, amountsCents: [] });
-    putOffLapses(context, waiting);
+    putOffLapses(context);
   }
   // Or they would get as long again.
   expireLapsedIntents(context);
@@ -64,7 +64,10 @@ export function beginRestore(
     .where(inArray(intents.state, ["executing", "unknown"]))
     .all();
   for (const intent of restore.isWitnessed ? inFlight : [...inFlight, ...waiting]) askRailAbout(context, intent);
-  if (!restore.isWitnessed) askRailsForTheRest(context);
+  if (restore.isWitnessed) return;
+  // Losing its approval has worked out each one's time afresh.
+  putOffLapses(context);
+  askRailsForTheRest(context);
 }
 
 /**

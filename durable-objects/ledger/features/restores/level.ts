@@ -17,7 +17,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent, lockKey, selectIntent } from "../../lifecycle/store.ts";
 import { type MoneyList, type MovementRow, movementsDuring, refreshBooks } from "../books/index.ts";
 import { restores } from "./schema.ts";
-import { stopWhatMayBePaid } from "./waiting.ts";
+import { putOffLapses, stopWhatMayBePaid } from "./waiting.ts";
 
 // After a restore the rails are asked what the Ledger has missed. The freeze stays until they have answered.
 
@@ -105,6 +105,7 @@ export function* unexplainedSince(context: Kernel, fromMs: number): Generator<Mo
 }
 
 async function askForTheRest(context: Lifecycle, lists: MoneyList[]): Promise<boolean> {
+  context.transact(() => putOffLapses(context));
   if (context.schedule.subjectsOf(ASK_ABOUT_INTENT).length > 0) return false;
   const blind = context.db.select().from(restores).where(eq(restores.isWitnessed, false)).all().at(-1);
   if (!blind) return true;
