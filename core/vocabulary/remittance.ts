@@ -12,8 +12,7 @@ export const remittance = z.object({
   amount_zar: plain,
   /** Only where that is another sum. */
   approved_zar: plain.optional(),
-  /** Absent where a restore has lost its file. */
-  paid_on: plain.optional(),
+  paid_on: plain,
   /** Who says that it was paid. */
   source: z.enum(["provider", "statement", "person"]),
   has_come_back: z.boolean(),

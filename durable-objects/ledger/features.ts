@@ -18,7 +18,7 @@ import { payoutList, payoutsFeature, runImporter } from "./features/payouts/inde
 import { policyFeature } from "./features/policy/index.ts";
 import { restoresFeature } from "./features/restores/index.ts";
 import { sandboxFeature } from "./features/sandbox/index.ts";
-import { statementImporter, statementsFeature } from "./features/statements/index.ts";
+import { doubtGaps, statementImporter, statementsFeature } from "./features/statements/index.ts";
 import { trialFeature } from "./features/trial/index.ts";
 import { upcomingFeature } from "./features/upcoming/index.ts";
 import type { Hooks } from "./kernel/open.ts";
@@ -34,7 +34,10 @@ const FEATURES = [
   activityFeature(MONEY_LISTS),
   auditFeature,
   backupsFeature,
-  booksFeature(MONEY_LISTS, { gaps: collectionGaps, unsettled: unseenInMonth }),
+  booksFeature(MONEY_LISTS, {
+    gaps: (context, month) => [...collectionGaps(context, month), ...doubtGaps(context, month)],
+    unsettled: unseenInMonth,
+  }),
   businessFeature,
   credentialsFeature,
   eventsFeature,

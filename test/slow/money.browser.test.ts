@@ -340,7 +340,7 @@ describe.skipIf(!CHROMIUM)("on a phone", { timeout: 120_000 }, () => {
     const [first = "", second = ""] = ids;
     await page.goto(at(`/intents/${first}`));
     await field("A note, if you like").fill("Looked");
-    await expectRefused("Record this", /What you found” needs an answer/);
+    await expectRefused("Record this", /dashboard shows” needs an answer/);
     await page.getByLabel("It did not happen").check();
     await tap(page, "Record this");
 

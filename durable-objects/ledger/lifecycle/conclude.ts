@@ -7,7 +7,6 @@ import { withdrawDoubt } from "./circuit-breaker.ts";
 import { readOf, recoveryOf } from "./due.ts";
 import { type Outcome, railKindOf } from "./kind.ts";
 import { noteOverruling } from "./overruling.ts";
-import { hasProvider } from "./rail-of-intent.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { moveIntent } from "./transitions.ts";
@@ -41,7 +40,7 @@ function end(context: Lifecycle, intent: Intent, actor: string, outcome: Outcome
     context.schedule.add(readOf("tidy_intent", intent), context.clock());
 
   if (outcome.outcome !== "executed") {
-    const isWrittenOff = !isRailsWord && hasProvider(intent.rail) && !railKindOf(context, intent).handsOutLink;
+    const isWrittenOff = !isRailsWord && !railKindOf(context, intent).handsOutLink;
     const failed = { state: "failed", executedAtMs: null, result: null, isWrittenOff } as const;
     return moveIntent(context, intent, failed, {
       type: "intent_failed",

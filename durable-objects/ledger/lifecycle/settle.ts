@@ -7,7 +7,7 @@ import { type Caller, SYSTEM } from "../kernel/services.ts";
 import { conclude, isConclusive } from "./conclude.ts";
 import { readOf } from "./due.ts";
 import { type Outcome, railKindOf } from "./kind.ts";
-import { attemptOf, hasProvider, railToAsk } from "./rail-of-intent.ts";
+import { attemptOf, railToAsk } from "./rail-of-intent.ts";
 import { admitDoubt } from "./recover.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
@@ -92,7 +92,7 @@ function settleByWord(
 ): Intent | Refusal {
   const refusal = refuseIfLinkIsClaimed(context, intent, input.outcome);
   if (refusal) return refusal;
-  if (hasProvider(intent.rail) && !railKindOf(context, intent).handsOutLink) keepRechecking(context, intent);
+  if (!railKindOf(context, intent).handsOutLink) keepRechecking(context, intent);
   const note = `Settled by an operator. ${input.note ?? ""}`;
   const { payment_id, payee, mandate_id } = intent.preview;
   const outcome: Outcome =

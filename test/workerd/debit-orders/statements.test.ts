@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { bill, invoiceFor } from "../invoices/support.ts";
 import { inbox, statement, until } from "../paying/support.ts";
-import { api } from "../support/actors.ts";
+import { api, newAgent } from "../support/actors.ts";
 import { sandboxOperator } from "../support/production.ts";
 import { useFreshWorld } from "../support/world.ts";
 import { addResults, filed, gym, output, run } from "./support.ts";
@@ -102,6 +103,13 @@ describe.each(["results", "statement"])("with the %s added first", (first) => {
     expect([await books(), (await inbox()).suggestion_count]).toEqual([["1877.00", "0.00"], 0]);
   });
 
+  test("a net settlement is asked about, and Month end says so", async () => {
+    const { paid } = await collectedTwo();
+    await add([paid], [[27, "880.00", "DEPOSIT"]]);
+    const { books } = await api("GET", "/month?month=2080-03");
+    expect(books.gaps.join()).toContain("1 line of your bank statement may be debit orders");
+  });
+
   test.each(["UNPAID GYM-1", "STITCH"])(
     "a debit shown as %s comes off once, and the member's EFT counts",
     async (words) => {
@@ -156,4 +164,28 @@ test("a collection can still be settled once the member's own EFT has been told 
   await api("POST", `/bank-lines/${items[0].source_id}/mark`, { as: "ordinary" });
   await statement([27, "450.00", "GYM-1"], [27, "450.00", "GYM-2"]);
   expect([await books(), (await inbox()).suggestion_count]).toEqual([["1350.00", "0.00"], 0]);
+});
+
+test("a credit that was said to pay no invoice is still asked about when results come", async () => {
+  const { paid } = await collectedTwo();
+  await bill(await newAgent(), invoiceFor("INV-1", "880"));
+  await statement([27, "880.00", "DEPOSIT"]);
+  const suggested = async () => (await api("GET", "/bank-lines/suggested")).items;
+  await api("POST", `/bank-lines/${(await suggested())[0].source_id}/mark`, { as: "ordinary" });
+  await addResults(paid);
+  expect(await suggested()).toMatchObject([{ may_be_debit_orders: true }]);
+});
+
+test("one net credit for two days of collections is asked about", async () => {
+  const { agent } = await gym(2);
+  const { lines } = await filed(run(agent));
+  await until("2080-03-26");
+  await addResults(output([lines[0], "SUCCESS"], [lines[1], "FAILED", "INSUFFICIENT_FUNDS"]));
+  const retry = await filed(
+    run(agent, "2080-03-29", { retry_of: (await agent.call("list_collections")).items[0].run_id }),
+  );
+  await until("2080-03-31");
+  await addResults(output([retry.lines[0], "SUCCESS"]));
+  await statement([30, "880.00", "DEPOSIT"]);
+  expect((await api("GET", "/bank-lines/suggested")).items).toMatchObject([{ may_be_debit_orders: true }]);
 });

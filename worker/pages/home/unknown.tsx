@@ -6,7 +6,7 @@ import type { RequestContext, Visit } from "../../http/context.ts";
 import { asGiven, type Revealed } from "../parts/accounts.tsx";
 import { Waiting } from "../parts/buttons.tsx";
 import { Choice, Form, SelectAll } from "../parts/form.tsx";
-import { goesByFile, IntentRows, outlineOf } from "../parts/intent-rows.tsx";
+import { IntentRows, outlineOf } from "../parts/intent-rows.tsx";
 import { atLeast, Headline } from "../parts/labels.tsx";
 import { usePage } from "../parts/page-state.ts";
 import { showPage, showRefusal } from "../parts/render.tsx";
@@ -19,10 +19,7 @@ const Settlement: FC<{ visit: Visit; stuck: IntentResult[]; revealed: Revealed }
     <details class="card" open={usePage().attempt?.form === action}>
       <summary>Record what happened</summary>
       <Form action={action}>
-        <p>
-          Randgate cannot find out about these. Look for each first: in the payment provider's own dashboard or, if it
-          goes from your own bank, on your statement.
-        </p>
+        <p>Randgate cannot find out about these. Look for each in the payment provider's own dashboard first.</p>
         <SelectAll name="intent_ids" count={stuck.length} />
         {stuck.map((intent) => (
           <Choice
@@ -59,10 +56,7 @@ export const Unknown: FC<{ view: View; unknown: IntentResult[]; revealed: Reveal
           <h3>These may or may not have happened ({atLeast(view.overview.unknown_count)})</h3>
           <div class="bad">
             <Waiting check={may(view, "act") ? pathTo(view, "/recheck") : undefined}>
-              {unknown.every(goesByFile)
-                ? "Randgate was restored, and lost their file."
-                : "The payment provider gave no clear answer."}{" "}
-              Do not ask for them again.
+              The payment provider gave no clear answer. Do not ask for them again.
             </Waiting>
           </div>
           <IntentRows visit={view} items={unknown.map(outlineOf)} />

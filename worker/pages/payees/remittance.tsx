@@ -35,7 +35,7 @@ const Advice: FC<{ advice: Remittance }> = ({ advice }) => {
       )}
       <dl class="card">
         <Fact label="Amount" value={<strong class="amount">{displayAmount(advice.amount_zar)}</strong>} />
-        <Fact label={has_come_back ? "Sent on" : "Paid on"} value={advice.paid_on && displayDate(advice.paid_on)} />
+        <Fact label={has_come_back ? "Sent on" : "Paid on"} value={displayDate(advice.paid_on)} />
         <Fact label="To" value={<span class="outside-name">{payee.name}</span>} />
         <Fact label="Account" value={`${bankLabel(payee.bank)} ${payee.account_number}`} />
         <Fact label="Reference" value={quoted(reference)} />

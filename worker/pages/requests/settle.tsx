@@ -4,7 +4,7 @@ import type { IntentResult } from "../../../core/vocabulary/intent.ts";
 import type { Visit } from "../../http/context.ts";
 import { MainAction } from "../parts/buttons.tsx";
 import { Choices, Field, Form, type Options } from "../parts/form.tsx";
-import { goesByFile, requestPath } from "../parts/intent-rows.tsx";
+import { requestPath } from "../parts/intent-rows.tsx";
 import { pathTo } from "../parts/visit.ts";
 
 const FINDINGS: Options = [
@@ -12,14 +12,20 @@ const FINDINGS: Options = [
   [
     "failed",
     "It did not happen",
-    `It can then be asked for again. If it went to a payment provider, it still counts against your limits until ${RECHECK_FOR_DAYS} days after it was sent, in case it turns up.`,
+    `It can then be asked for again. It still counts against your limits until ${RECHECK_FOR_DAYS} days after it was sent, in case it turns up.`,
   ],
 ];
 
 /** What a person found at the rail. Neither answer is chosen for them. */
 export const Finding: FC = () => (
   <>
-    <Choices type="radio" name="outcome" label="What you found" options={FINDINGS} chosen={[]} />
+    <Choices
+      type="radio"
+      name="outcome"
+      label="What the payment provider's dashboard shows"
+      options={FINDINGS}
+      chosen={[]}
+    />
     <Field label="A note, if you like" name="note" />
   </>
 );
@@ -28,9 +34,7 @@ export const Settlement: FC<{ visit: Visit; intent: IntentResult }> = ({ visit, 
   <Form action={pathTo(visit, `${requestPath(intent.intent_id)}/settle`)}>
     <section class="card">
       <h2>Record what happened</h2>
-      {!goesByFile(intent) && (
-        <p>If the payment provider later shows a record of it, that overrules what you say here.</p>
-      )}
+      <p>If the payment provider later shows a record of it, that overrules what you say here.</p>
       <Finding />
       {intent.operation === "create_debicheck_mandate" && (
         <Field label="The mandate's id there, if it has one" name="record_id" />

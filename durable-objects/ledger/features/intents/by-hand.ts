@@ -38,7 +38,7 @@ export async function checkIntent(
   const lines = isGroup(context, intent) ? linesOf(context, intent.id) : [];
   context.transact(() => {
     for (const each of [intent, ...lines])
-      if (each.state === "unknown" && hasProvider(each.rail)) context.schedule.add(recoveryOf(each), context.clock());
+      if (each.state === "unknown") context.schedule.add(recoveryOf(each), context.clock());
     for (const record of lines.flatMap((line) => (goesByFile(context, line) ? [] : (recordOf(context, line) ?? [])))) {
       if (stageOf(record) === "open") context.schedule.add(pollOf(rootOf(record)), context.clock());
     }

@@ -1,10 +1,9 @@
-import { and, eq, gte, lt } from "drizzle-orm";
+import { and, eq, lt } from "drizzle-orm";
 import type { MonthRecord } from "../../../../core/books/month.ts";
-import { DAY_MS, HOUR_MS, isoTime, sastMonthPeriod, startOfSastDayMs } from "../../../../core/values/calendar.ts";
+import { DAY_MS, HOUR_MS, isoTime, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { SYSTEM } from "../../kernel/services.ts";
-import { type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { type FileRow, paymentFiles } from "./schema.ts";
 import { type Filed, filesDated, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
@@ -53,37 +52,22 @@ export function checkFilesBefore(context: Lifecycle, day: string): void {
   for (const file of context.db.select().from(paymentFiles).where(isDue).all()) queryOpenLines(context, file);
 }
 
-/** The payouts in a month's files that no statement has shown, and those that a restore has left in doubt. */
+/** The payouts in a month's files that no statement has shown. */
 export function unseenInMonth(context: Lifecycle, month: string): MonthRecord[] {
-  const filed = filesDated(context, `${month}-01`, `${month}-31`).flatMap((file) =>
-    linesIn(context, file).filter(isOpen),
-  );
-  const { fromMs, beforeMs } = sastMonthPeriod(month);
-  const mayBeOfMonth = and(lt(intents.createdAtMs, beforeMs), gte(intents.firstSentAtMs, fromMs));
-  const inDoubt = context.db
-    .select()
-    .from(intents)
-    .where(and(eq(intents.state, "unknown"), eq(intents.rail, "bank"), mayBeOfMonth))
-    .all();
-  return [
-    ...filed.map(({ record, intent }) =>
-      unseen(intent, { id: record.id, outcome: "on_its_way", rail_status: record.status }),
-    ),
-    ...inDoubt.map((intent) => unseen(intent, { id: intent.id, outcome: "unknown", rail_status: "unknown" })),
-  ];
-}
-
-function unseen(intent: Intent, standing: Pick<MonthRecord, "id" | "outcome" | "rail_status">): MonthRecord {
-  return {
-    ...standing,
-    type: "payout",
-    rail: "bank",
-    amount_zar: toRands(intent.amountCents),
-    party: intent.preview.payee?.name ?? "",
-    reference: intent.preview.reference,
-    created_at: isoTime(intent.firstSentAtMs ?? intent.createdAtMs),
-    is_unsettled: true,
-    intent_id: intent.id,
-    has_moved: false,
-  };
+  return filesDated(context, `${month}-01`, `${month}-31`)
+    .flatMap((file) => linesIn(context, file).filter(isOpen))
+    .map(({ record, intent }) => ({
+      type: "payout",
+      rail: record.rail,
+      id: record.id,
+      amount_zar: toRands(intent.amountCents),
+      outcome: "on_its_way",
+      rail_status: record.status,
+      party: intent.preview.payee?.name ?? "",
+      reference: intent.preview.reference,
+      created_at: isoTime(intent.firstSentAtMs ?? intent.createdAtMs),
+      is_unsettled: true,
+      intent_id: intent.id,
+      has_moved: false,
+    }));
 }

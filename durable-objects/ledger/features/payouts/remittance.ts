@@ -8,7 +8,6 @@ import { remittance, type Remittance, remittancePath } from "../../../../core/vo
 import { fateOf } from "../../lifecycle/outcome.ts";
 import { withoutCutNumbers } from "../../lifecycle/references.ts";
 import type { Intent } from "../../lifecycle/schema.ts";
-import { hasProvider } from "../../lifecycle/rail-of-intent.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { selectIntent } from "../../lifecycle/store.ts";
 import { recordOf } from "../../records/store.ts";
@@ -48,10 +47,7 @@ export function viewRemittance(context: Lifecycle, intentId: string, token: stri
     payee: intent.preview.payee,
     amount_zar: toRands(amountCents),
     approved_zar: amountCents === intent.amountCents ? undefined : preview.amount_zar,
-    paid_on:
-      record || hasProvider(intent.rail)
-        ? sastDay(record?.settledAtMs ?? intent.firstSentAtMs ?? intent.createdAtMs)
-        : undefined,
+    paid_on: sastDay(record?.settledAtMs ?? intent.firstSentAtMs ?? intent.createdAtMs),
     source: record ? (intent.rail === "bank" ? "statement" : "provider") : "person",
     has_come_back: fateOf(context, intent).outcome === "returned",
     reference: preview.reference,

@@ -128,14 +128,20 @@ export class CollectedDays {
     return day !== undefined && arrivesOneByOne(day);
   }
 
-  /** The id of a day that this line could be, less fees. What was doubtfully claimed alone may be in it too. */
+  /**
+   * The id of a day that this line could be, less fees, or of the first of several in a row. What was doubtfully claimed
+   * alone may be in it too.
+   */
   netOf({ atMs, amountCents }: Pick<BankLine, "atMs" | "amountCents">): string | undefined {
-    return [...this.#days.values()].find(
-      (day) =>
-        amountCents <= day.togetherCents &&
-        amountCents * 100 >= day.togetherCents * LEAST_NET_PERCENT &&
-        !arrivesOneByOne(day) &&
-        isOpenTo(atMs, day),
-    )?.id;
+    const open = [...this.#days.values()].filter(
+      (day) => day.togetherCents > 0 && !arrivesOneByOne(day) && isOpenTo(atMs, day),
+    );
+    for (let length = 1; length <= open.length; length++) {
+      for (let first = 0; first + length <= open.length; first++) {
+        const grossCents = open.slice(first, first + length).reduce((cents, day) => cents + day.togetherCents, 0);
+        if (amountCents <= grossCents && amountCents * 100 >= grossCents * LEAST_NET_PERCENT) return open[first]?.id;
+      }
+    }
+    return undefined;
   }
 }

@@ -4,7 +4,7 @@ import { followInvoices, getBankLine, listSuggestions, markBankLine, matchBankLi
 export type { Explainer, Explanation } from "./explainer.ts";
 export type { Line } from "./new-lines.ts";
 export { statementImporter } from "./importer.ts";
-export { findLine, findSettlements, suggestionCount } from "./lines.ts";
+export { doubtGaps, findLine, findSettlements, suggestionCount } from "./lines.ts";
 
 /** The lines of bank statements, which are movements in the books, and the invoices that they pay. */
 export const statementsFeature = {

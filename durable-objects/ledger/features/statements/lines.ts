@@ -3,9 +3,17 @@ import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import type { MovementType } from "../../../../core/books/movement.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
-import { DAY_MS, displayDay, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
+import {
+  DAY_MS,
+  displayDay,
+  isWithin,
+  sastDay,
+  sastMonthPeriod,
+  startOfSastDayMs,
+} from "../../../../core/values/calendar.ts";
 import { displayRands, toCents, toRands } from "../../../../core/values/money.ts";
 import type { InvoiceView } from "../../../../core/vocabulary/invoice.ts";
+import { counted } from "../../../../core/values/text.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { kept } from "../../kernel/kept.ts";
@@ -72,6 +80,19 @@ export function suggestionCount(context: Kernel): number {
     "suggestions",
     () => context.db.select({ count: count() }).from(suggestions).get()?.count ?? 0,
   );
+}
+
+/** For a month, written `YYYY-MM`, whose totals an answer could change. */
+export function doubtGaps(context: Kernel, month: string): string[] {
+  const period = sastMonthPeriod(month);
+  const waiting = context.db.select({ id: suggestions.lineId }).from(suggestions).all();
+  const doubted = waiting
+    .flatMap(({ id }) => findMovement(context, { rail: "bank", id }, false) ?? [])
+    .filter(({ atMs, line }) => line?.mayBeCollections && isWithin(period, atMs));
+  const lines = counted(doubted.length, "line");
+  return doubted.length > 0
+    ? [`${lines} of your bank statement may be debit orders, and count twice. Say which, under Bank statements.`]
+    : [];
 }
 
 function showLine(context: Kernel, caller: Caller, line: MovementRow): BankLine {
@@ -204,7 +225,9 @@ export function markBankLine(
       return new Refusal("WRONG_STATE", "This line has paid an invoice. Undo that first.");
     endSuggestions(context, line.id);
     appendEntry(context, { type: "bank_line_marked", actor: caller.actor, line_id, detail: as });
-    const marked: MovementRow = { ...line, line: line.line && { ...line.line, isMarked: true } };
+    // That it pays no invoice does not say that it is not a rail's.
+    const isAnswer = as === "transfer" || line.type === "transfer" || line.line?.mayBeCollections;
+    const marked: MovementRow = isAnswer ? { ...line, line: line.line && { ...line.line, isMarked: true } } : line;
     return showLine(context, caller, retype(context, marked, as === "transfer"));
   });
 }

@@ -14,6 +14,11 @@ function wordingOf({ description }: Pick<BankLine, "description">): string {
   return (description.toLowerCase().match(/\p{L}+/gu) ?? []).join(" ");
 }
 
+/** Whether no word of it but the rail's name could be a name. */
+export function isPlainlyOf(rail: RailName, line: Pick<BankLine, "description">): boolean {
+  return wordingOf(line).replaceAll(NOBODYS_NAME, "").trim() === rail;
+}
+
 function sortOf(line: Pick<BankLine, "description" | "amountCents">): string {
   return `${Math.sign(line.amountCents)} ${wordingOf(line)}`;
 }
@@ -42,8 +47,8 @@ export class Namesakes {
 
   /** Undefined until a person has said. */
   isFrom(rail: RailName, line: BankLine): boolean | undefined {
-    const [wording, sort] = [wordingOf(line), sortOf(line)];
-    if (wording.replaceAll(NOBODYS_NAME, "").trim() === rail || this.#known.has(sort)) return true;
+    const sort = sortOf(line);
+    if (isPlainlyOf(rail, line) || this.#known.has(sort)) return true;
     const question = this.#asked.get(sort) ?? this.#questionAbout(RAIL_LABELS[rail], line);
     this.#asked.set(sort, question);
     return question.answer === undefined ? undefined : question.answer === "provider";

@@ -11,6 +11,7 @@ import {
   LEAST_REFERENCE_LENGTH,
   SETTLES_WITHIN_MS,
 } from "./collected-days.ts";
+import { isPlainlyOf } from "./namesakes.ts";
 
 // Money that a rail has moved shows on the bank's statement too, and must not count twice.
 
@@ -77,9 +78,11 @@ export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenFo
   const takenCents = new Map([...byRail].map(([use, rows]) => [use, sumCents(rows)]));
   const collectedDays = new CollectedDays(lines, booked);
   const collected = new Map(atRails.filter(({ type }) => type === "collection").map((row) => [row.id, row]));
-  const bookedLines = booked.flatMap((row) => (row.line ? { ...row, description: row.reference } : []));
+  const bookedLines = booked.flatMap((row) =>
+    row.line && row.type === "transfer" ? { ...row, description: row.reference } : [],
+  );
   const settledByName = new Set(
-    (collected.size > 0 ? [...lines, ...bookedLines] : [])
+    (collected.size > 0 ? [...lines.filter((line) => isPlainlyOf("stitch", line)), ...bookedLines] : [])
       .filter(({ description }) => mentionsIn(description).includes("stitch"))
       .map((line) => collectedDays.netOf(line)),
   );
