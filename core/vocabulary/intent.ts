@@ -260,6 +260,8 @@ export const intentResult = z.object({
   would_stop: z.object({ count: z.number(), amount_zar: plain }).optional(),
   /** Of the invoice that it is for, or the label of its mandate. */
   customer: freeText.optional(),
+  /** It waits again because Randgate was restored, and a person may have rejected it in the time that was lost. */
+  is_from_before_restore: z.boolean().optional(),
   needs_allowance: z.boolean().optional(),
   line: z.object({ batch_id: plain, row: z.number() }).optional(),
   /** A group's lines, by their state or, once sent, the rail's own status. */

@@ -84,9 +84,8 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
         add Stitch's result files again.
       </Payments>
       <Payments visit={view} title="May have been paid from your own bank" of={restore.perhaps_filed}>
-        These were waiting when the backup was made. Look for each on your statement, and among the payments that wait
-        at your bank for a later day. Then record on <a href={pathTo(view)}>Home</a> whether it was paid. Until then it
-        cannot be paid again.
+        These were waiting when the backup was made. Add your bank statements, which show which were paid. Withdraw any
+        that your bank never had, and ask for those again.
       </Payments>
       <Payments visit={view} title="Sent through a provider" of={restore.sent}>
         Each has the outcome that its provider gives, and counts as a duplicate and against your limits. None is sent

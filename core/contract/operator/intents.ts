@@ -40,6 +40,7 @@ const NOTICE_REASONS = [
   "at_risk",
   "file_due",
   "file_unstopped",
+  "file_lost",
   "debit_missing",
   "debit_doubled",
   "debit_differs",

@@ -12,6 +12,7 @@ import { refuseIfFrozen } from "../kernel/policy.ts";
 import type { Caller } from "../kernel/services.ts";
 import { approve, type Approver, canExecute } from "./approval.ts";
 import { assess, type Assessed } from "./assess.ts";
+import { refuseIfForgotten } from "./blind-spots.ts";
 import { insertIntent } from "./changes.ts";
 import { failedSendsBehind, lookAgain } from "./failed-sends.ts";
 import { isGroup, type ProposalInput, refuseIfUnsupported } from "./kind.ts";
@@ -71,7 +72,10 @@ export function propose(
     conclude(assessed) {
       const { row, needsPerson, lines } = assessed;
       const writes = Math.max(lines.length, 1);
-      const refusal = lines.length > 1 ? context.permits.refuseIfOutOfWrites(caller.keyId, writes) : undefined;
+      const nonces = (): string[] => [row, ...lines].map((_, index) => identityOf(FIRST_LINE + index).nonce);
+      const refusal =
+        refuseIfForgotten(context, nonces) ??
+        (lines.length > 1 ? context.permits.refuseIfOutOfWrites(caller.keyId, writes) : undefined);
       if (refusal) return refusal;
       context.permits.countWrites(caller.keyId, writes);
       const hidden = [assessed, ...lines].flatMap(({ hiddenNumbers }) => hiddenNumbers);

@@ -7,7 +7,6 @@ import { amendIntent, overwriteIntent } from "./changes.ts";
 import { conclude } from "./conclude.ts";
 import { recoveryOf, sendOf } from "./due.ts";
 import { actOf, goesByFile, isGroup } from "./kind.ts";
-import { hasProvider } from "./rail-of-intent.ts";
 import type { Intent } from "./schema.ts";
 import type { Lifecycle } from "./services.ts";
 import { intentsWithNonce, linesOf, loadIntent, selectIntent } from "./store.ts";
@@ -99,7 +98,7 @@ export function recallSend(context: Lifecycle, { intent, record }: Send, detail 
   context.schedule.drop(sendOf(recalled));
   if (record && intent.result)
     conclude(context, recalled, SYSTEM, { outcome: "executed", result: intent.result, created: record });
-  else if (hasProvider(recalled.rail)) context.schedule.add(recoveryOf(recalled), context.clock());
+  else context.schedule.add(recoveryOf(recalled), context.clock());
 }
 
 /** After a restore that was itself undone, one idempotency key can have had two requests. The one that was sent keeps it. */

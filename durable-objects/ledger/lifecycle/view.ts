@@ -14,6 +14,7 @@ import { REASONS } from "../../../core/vocabulary/reason-codes.ts";
 import { Refusal } from "../../../core/vocabulary/refusal.ts";
 import { publicPayUrl } from "../kernel/connect-rails.ts";
 import type { Caller } from "../kernel/services.ts";
+import { isFromBeforeRestore } from "./blind-spots.ts";
 import { isDated } from "./days.ts";
 import { isBooked } from "./due.ts";
 import { endsInFile } from "./kind.ts";
@@ -125,6 +126,7 @@ export function showIntent(
     needs_operator: needsOperator || undefined,
     waits_until: waitMs === undefined ? undefined : isoTime(waitMs),
     waits_for: waitsOnRail ? "rail" : undefined,
+    is_from_before_restore: isFromBeforeRestore(context, intent) || undefined,
     needs_allowance: (awaitsPerson && lacksAllowance(intent)) || undefined,
     line: placeInGroup(intent),
     progress:

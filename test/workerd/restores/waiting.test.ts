@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "../../../core/values/calendar.ts";
 import { newSecret } from "../../../core/values/credentials.ts";
-import { download, inbox, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
-import { api, approved, chain, exportText, setPolicy } from "../support/actors.ts";
-import { newVisitor, sandboxOperator } from "../support/production.ts";
+import { download, inbox, notices, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
+import { api, approved, chain, exportText } from "../support/actors.ts";
+import { sandboxOperator } from "../support/production.ts";
 import { problemInExport } from "../support/verification.ts";
 import { advance, restart, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
@@ -35,41 +35,79 @@ describe("a run from the business's own bank that waited in a backup", () => {
     const run = { idempotency_key: "wages", reference: "Wages", rail: "bank", lines };
     const runId = await approved(agent.call("create_payout_batch", run));
     const lose = await backedUp();
-    await download(runId);
+    const { text } = await download(runId);
     await lose();
-    return { agent, karoo, protea, runId };
+    const [toKaroo, toProtea] = text.match(/RG[A-Z]{6}[^,]*/g);
+    const lineIds = (await agent.call("list_intents", { batch_id: runId })).items.map(
+      ({ intent_id }: any) => intent_id,
+    );
+    return { agent, karoo, runId, toKaroo, toProtea, lineIds };
   }
 
   test("is unknown, and can be neither approved, filed nor asked for again", async () => {
     const { agent, karoo, runId } = await paidAndForgotten();
-    await advance(10 * DAY_MS);
     expect(await agent.get(runId)).toMatchObject({ outcome: "unknown" });
-    expect(await inbox()).toMatchObject({ pending: [], unknown: [{ needs_operator: true }, { needs_operator: true }] });
-    expect(await download(runId)).toMatchObject({ status: "refused" });
+    expect([(await inbox()).pending, await notices()]).toMatchObject([[], [{ why: "file_lost", count: 2 }]]);
+    expect(await download(runId)).toMatchObject({ message: expect.stringContaining("your bank may have this") });
     expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
     expect(await lastRestore()).toMatchObject({ perhaps_filed: { amount_zar: "350.00" }, filed: { count: 0 } });
     expect(await api("GET", "/month?month=2080-03")).toMatchObject({ books: { unsettled: { count: 2 } } });
-    const { text } = await (await sandboxOperator()).request("/sandbox");
-    expect(text).toContain("Randgate was restored, and lost their file.");
+    const { text } = await (await sandboxOperator()).request(`/sandbox/intents/${runId}/file`);
+    expect([text.includes("It was never paid"), text.includes("Get it again")]).toEqual([true, false]);
   });
 
-  test("is settled line by line on a person's word, and counted once", async () => {
-    const { agent, karoo, protea, runId } = await paidAndForgotten();
-    await statement([13, "-100.00", "RGBCDFGH Karoo"]);
-    const [paid, unpaid] = (await inbox()).unknown.map(({ intent_id }: any) => intent_id);
-    await api("POST", `/intents/${paid}/settle`, { outcome: "executed" });
-    await api("POST", `/intents/${unpaid}/settle`, { outcome: "failed" });
-    expect(await agent.get(runId)).toMatchObject({ outcome: "part_paid", paid_zar: "100.00" });
-    expect(await api("GET", "/money?from=2080-03-01&to=2080-03-31")).toMatchObject({ money_out_zar: "100.00" });
-
-    const advice = await newVisitor().request((await agent.get(paid)).remittance_url);
-    expect([advice.text.includes("R100.00"), advice.text.includes("Paid on")]).toEqual([true, false]);
-
-    await setPolicy({ money_out: { daily_zar: "350" } });
-    expect(await agent.payout(protea, "250", "P-1", { rail: "bank" })).toMatchObject({ state: "pending_approval" });
-    expect(await agent.payout(karoo, "100", "K-1")).toMatchObject({ code: "DUPLICATE_SUSPECTED" });
+  test("is paid as far as a statement shows, and counted once", async () => {
+    const { agent, runId, toKaroo } = await paidAndForgotten();
+    await statement([14, "-100.00", toKaroo]);
+    expect(await agent.get(runId)).toMatchObject({ outcome: "unknown", paid_zar: "100.00" });
+    expect(await notices()).toMatchObject([{ why: "debit_missing", amount_zar: "250.00" }]);
+    expect(
+      await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31", group_by: "party" }),
+    ).toMatchObject({
+      money_out_zar: "100.00",
+      items: [{ name: "Karoo Packaging" }],
+    });
+    await statement([15, "100.00", `UNPAID ${toKaroo}`]);
+    expect(await agent.get(runId)).toMatchObject({ paid_zar: "0.00" });
     expect(await problemInExport(await exportText())).toBeUndefined();
   });
+
+  test("is shown by one debit for all of it, and only asked about for a debit in other words", async () => {
+    const { agent, runId, toKaroo } = await paidAndForgotten();
+    await statement([13, "-250.00", "RGBCDFGH Somebody"]);
+    expect(await agent.get(runId)).toMatchObject({ paid_zar: "0.00" });
+    expect(await notices()).toContainEqual(expect.objectContaining({ why: "debit_missing", amount_zar: "250.00" }));
+    await statement([14, "-350.00", toKaroo]);
+    expect(await agent.get(runId)).toMatchObject({ outcome: "paid" });
+  });
+
+  test("that is wrongly withdrawn and paid again is told of, once the statement shows it", async () => {
+    const { agent, karoo, toKaroo, lineIds } = await paidAndForgotten();
+    expect(await api("POST", "/payouts/withdraw", { intent_ids: lineIds })).toMatchObject({ status: "ok" });
+    const again = await download(await approved(agent.payout(karoo, "100", "K-1", { rail: "bank" })));
+    await statement([14, "-100.00", toKaroo], [15, "-100.00", again.codes[0]]);
+    expect(await notices()).toMatchObject([{ why: "overruled", amount_zar: "100.00" }]);
+  });
+});
+
+test("a forgotten file's debit is no second debit of a known file", async () => {
+  const { agent, karoo } = await withPayees();
+  await api("PUT", "/bank-account", OWN_ACCOUNT);
+  const { codes } = await download(await approved(agent.payout(karoo, "700", "Week 1", { rail: "bank" })));
+  await (
+    await backedUp()
+  )();
+  await statement([13, "-700.00", `${codes[0]} Karoo Packaging`], [15, "-700.00", "RGBCDFGH Karoo Packaging"]);
+  expect(await notices()).toEqual([]);
+});
+
+test("a key under which a provider paid after the backup is not proposed as if it were new", async () => {
+  const { agent, karoo } = await withPayees();
+  const keyed = () => agent.payout(karoo, "800", "K-1", { idempotency_key: "rent-week-2" });
+  const lose = await backedUp();
+  await agent.carryOut(keyed());
+  await lose();
+  expect(await keyed()).toMatchObject({ code: "IDEMPOTENCY_KEY_REUSED", message: expect.stringContaining("restore") });
 });
 
 test("a payout that a provider paid after the backup is never said to have expired", async () => {
@@ -93,7 +131,7 @@ test("nothing expires while a provider cannot be asked for days", async () => {
   expect(await lastRestore()).toMatchObject({ unanswered_count: 1 });
   await restart({ RANDGATE_SECRET });
   await advance(HOUR_MS);
-  expect(await agent.get(intentId)).toMatchObject({ state: "unknown" });
+  expect(await agent.get(intentId)).toMatchObject({ outcome: "unknown" });
 }, 120_000);
 
 test("a request that was rejected after the backup, and paid under another key, does not wait again", async () => {
@@ -105,6 +143,7 @@ test("a request that was rejected after the backup, and paid under another key, 
   await lose();
   expect(await agent.get(intent_id)).toMatchObject({ state: "cancelled" });
   expect([(await inbox()).pending, await sent()]).toMatchObject([[{ intent_id: other.intent_id }], ["111.00"]]);
+  expect((await (await sandboxOperator()).request("/sandbox")).text).toContain("You may have rejected it since");
 });
 
 test("what was paid after the backup draws a warning for as long as a known payout would be a duplicate", async () => {

@@ -18,6 +18,8 @@ import { FORMAT_LABELS, LAYOUT_PATH } from "./layout.tsx";
 export const SECTION = "/runs";
 // Those that a debit may have paid come first.
 const MOST_LISTED = 100;
+const LOST =
+  "Randgate was restored, and cannot know whether it was downloaded. Before you say that it was never paid, also look among the payments that wait at your bank for a later day.";
 
 export type Files = ActionOutput<"get_files">;
 export type OpenLine = Files["files"][number]["open"][number];
@@ -48,10 +50,12 @@ const Made: FC<{ visit: Visit; files: Files; file: Files["files"][number] }> = (
   const path = pathTo(visit, `${filePath(files.intent_id)}/${file.file_id}`);
   return (
     <section class="card">
-      <h2>The file for {displayDate(file.date)}</h2>
+      <h2>
+        {file.downloads === 0 ? "Perhaps in a file" : "The file"} for {displayDate(file.date)}
+      </h2>
       <p>
-        {counted(file.count, "payout")}, for {displayAmount(file.amount_zar)}. Downloaded{" "}
-        {file.downloads === 1 ? "once" : `${file.downloads} times`}.
+        {counted(file.count, "payout")}, for {displayAmount(file.amount_zar)}.{" "}
+        {file.downloads === 0 ? LOST : `Downloaded ${file.downloads === 1 ? "once" : `${file.downloads} times`}.`}
       </p>
       {file.open.length === 0 ? (
         <p>Nothing in it is waiting for a statement.</p>
@@ -77,7 +81,7 @@ const Made: FC<{ visit: Visit; files: Files; file: Files["files"][number] }> = (
             )}
           </ul>
           <div class="actions">
-            {may(visit, "act") && (
+            {may(visit, "act") && file.downloads > 0 && (
               <a class="button" href={path}>
                 Get it again
               </a>

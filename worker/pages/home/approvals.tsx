@@ -18,7 +18,14 @@ import { goesByFile, IntentRows, outlineOf, requestPath, Sum } from "../parts/in
 import { METHOD_LABELS } from "../parts/invoice-rows.tsx";
 import { atLeast } from "../parts/labels.tsx";
 import { may, operate, pathTo, type View } from "../parts/visit.ts";
-import { ApprovalButtons, canApprove, describeApprovers, Stranded, Warnings } from "../requests/index.ts";
+import {
+  ApprovalButtons,
+  canApprove,
+  describeApprovers,
+  FromBeforeRestore,
+  Stranded,
+  Warnings,
+} from "../requests/index.ts";
 
 const APPROVE_PATH = "/approve";
 
@@ -49,8 +56,8 @@ function isTickable(view: View, intent: IntentResult): boolean {
 }
 
 /** A warning is there to be read, so "Select all" leaves its request to be ticked by itself. */
-function hasWarning({ preview }: IntentResult): boolean {
-  return preview.warnings.length > 0;
+function hasWarning({ preview, is_from_before_restore }: IntentResult): boolean {
+  return preview.warnings.length > 0 || is_from_before_restore === true;
 }
 
 const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({ view, intent, revealed }) => {
@@ -85,6 +92,7 @@ const Request: FC<{ view: View; intent: IntentResult; revealed: Revealed }> = ({
           </small>
         </a>
         <Stranded intent={intent} />
+        <FromBeforeRestore intent={intent} />
         <Warnings visit={view} preview={preview} />
         <NewAccount visit={view} intent={intent} revealed={revealed} />
         {approvers !== undefined && <small>Approved by: {approvers}</small>}

@@ -46,6 +46,8 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   file_due: "It is approved, and nothing moves until you pay it at your bank.",
   file_unstopped:
     "Its file has been downloaded, so Randgate cannot stop it. If it must not be paid, cancel it at your bank, and then withdraw it here.",
+  file_lost:
+    "Randgate was restored, and cannot know whether you took this to your bank. Add your statement. If your bank never had it, withdraw it and ask for it again.",
   debit_missing: "No bank statement has shown this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
@@ -84,7 +86,7 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   if (operation === "create_mandates" || operation === "amend_mandates") return ["See the members", "/debit-orders"];
   if (operation === "create_payout" && hasEndedUnpaid) return ["Pay again", payAgainPath(intent)];
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
-  if (reasons.some(({ why }) => why === "debit_missing" || why === "debit_differs" || why === "file_unstopped"))
+  if (reasons.some(({ why }) => ["debit_missing", "debit_differs", "file_unstopped", "file_lost"].includes(why)))
     return ["See what to do", filePath(intent_id)];
   if (reasons.every(({ why }) => why === "debit_doubled" || why === "debit_odd")) return ["See the statement", "/bank"];
   return paymentId ? ["See the payment", paymentPath(paymentId)] : ["See what to do", requestPath(intent_id)];

@@ -81,6 +81,12 @@ export const NewAccount: FC<{ visit: Visit; intent: Proposal; revealed: Revealed
               one.
             </p>
           )}
+          {replaces && (
+            <p>
+              Repeats to the old account stop. A file that you have already downloaded still pays it, unless you cancel
+              that at your bank.
+            </p>
+          )}
           {similar_payees.map((other) => (
             <a class="outside" href={pathTo(visit, `/payees/${other.payee_id}`)}>
               Compare: {describePayee(other)}

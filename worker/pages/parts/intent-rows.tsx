@@ -33,7 +33,10 @@ export function collectionRunPath(intentId: string): string {
 /** The button that takes further what goes by file. */
 export function fileStep({ intent_id, operation, outcome, state, line }: IntentResult): [label: string, path: string] {
   if (!isCollecting(operation))
-    return [outcome === "on_its_way" ? "See its file" : "Pay at your bank", filePath(intent_id)];
+    return [
+      outcome === "on_its_way" || outcome === "unknown" ? "See its file" : "Pay at your bank",
+      filePath(intent_id),
+    ];
   const isFiled = state === "executed" || state === "failed";
   return [isFiled ? "Results and retries" : "Get its file", collectionRunPath(line?.batch_id ?? intent_id)];
 }

@@ -74,10 +74,10 @@ const OWNERS_WORDS: Record<string, string> = { rail: "payment provider", intent:
 
 /** One of the Ledger's sentences, which agents read too, without the words that an owner has never heard. */
 export function plainly(sentence: string): string {
-  return sentence.replaceAll(
-    /(?<=\b(?:[Tt]he|[Tt]his|such) )(?:rail|intent|float)(?=s?\b)/g,
-    (word) => OWNERS_WORDS[word] ?? word,
-  );
+  return sentence
+    .replaceAll(/(?<=\b[Aa])n operator\b/g, " person")
+    .replaceAll("this environment", "Randgate")
+    .replaceAll(/(?<=\b(?:[Tt]he|[Tt]his|such) )(?:rail|intent|float)(?=s?\b)/g, (word) => OWNERS_WORDS[word] ?? word);
 }
 
 /** A bank's or a provider's reason, which may be or hold a code such as `inactive_account`. */

@@ -10,6 +10,7 @@ export { Warnings } from "./preview.tsx";
 export { showRefused } from "./refused.ts";
 export { Finding } from "./settle.tsx";
 export { canSendNow, Detail, EXPLANATIONS, hasFileToGet, sendLabel, standingOf } from "./standing.tsx";
+export { FromBeforeRestore } from "./restored.tsx";
 export { Stranded } from "./stranded.tsx";
 
 export const requestPages = new Hono<App>()

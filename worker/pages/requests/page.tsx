@@ -19,6 +19,7 @@ import { Texts, Warnings } from "./preview.tsx";
 import { OnRecord } from "./record.tsx";
 import { Settlement } from "./settle.tsx";
 import { Detail, standingOf } from "./standing.tsx";
+import { FromBeforeRestore } from "./restored.tsx";
 import { Stranded } from "./stranded.tsx";
 
 const HISTORY_LENGTH = 100;
@@ -155,6 +156,7 @@ export async function showRequest(c: RequestContext, intent_id: string): Promise
       <Standing view={view} intent={intent} />
       <CustomersLink intent={intent} />
       <Stranded intent={intent} />
+      <FromBeforeRestore intent={intent} />
       {may(view, "act") && <OtherChoices view={view} intent={intent} />}
       <Warnings visit={view} preview={intent.preview} />
       <NewAccount visit={view} intent={intent} revealed={revealed} />

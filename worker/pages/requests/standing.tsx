@@ -147,7 +147,7 @@ function whatTheFileNeeds(intent: IntentResult): string | undefined {
     return `${lead} It counts as paid once you add a bank statement that shows it.`;
   }
   if (outcome === "unknown")
-    return "This may or may not have been paid. Record on Home what you find at your bank. If it waits there for a later day, it has happened.";
+    return "Randgate was restored, and cannot know whether you took this to your bank. It counts as paid once you add a bank statement that shows it.";
   if (outcome !== "approved" && outcome !== "scheduled") return undefined;
   const when = isForLater(preview)
     ? ` ${describePayDays(preview)}`
@@ -178,7 +178,11 @@ export function canSendNow(view: View, intent: IntentResult): boolean {
 
 export function hasFileToGet(view: View, intent: IntentResult): boolean {
   if (isCollecting(intent.operation) && wasSent(intent)) return true;
-  return goesByFile(intent) && ["approved", "scheduled", "on_its_way"].includes(intent.outcome) && may(view, "act");
+  return (
+    goesByFile(intent) &&
+    ["approved", "scheduled", "on_its_way", "unknown"].includes(intent.outcome) &&
+    may(view, "act")
+  );
 }
 
 /** Before its day, sending only books it. */

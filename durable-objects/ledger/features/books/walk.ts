@@ -3,10 +3,11 @@ import { RAIL_LABELS } from "../../../../core/vocabulary/rails.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import type { Rail } from "../../../../providers/rails/contract/rail.ts";
 import { usableRails } from "../../kernel/connect-rails.ts";
+import { blindSpotsAfter, noteForgottenSend } from "../../lifecycle/blind-spots.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { pollOf } from "../../records/poller.ts";
 import { noteSighting } from "../../records/sightings.ts";
-import { outcomeOfRecord } from "../../records/statuses.ts";
+import { outcomeOfRecord, stageOf } from "../../records/statuses.ts";
 import { findRecord, rootOf } from "../../records/store.ts";
 import { bookingsLeft, countBookings, tooMuchForOneDay } from "./allowance.ts";
 import { book, movementsOf } from "./booking.ts";
@@ -64,6 +65,7 @@ function bookPage(context: Lifecycle, walk: Walk, items: Money[]): void {
     const moved = movementsOf(money);
     if (moved.length > 0 && !moved.some(({ atMs }) => isWithin(walk.period, atMs))) continue;
     pollIfChanged(context, money);
+    noteIfForgotten(context, money);
     if (booked < left) booked += book(context, money) + Number(noteIfNeverArrived(context, walk, money));
     else walk.isShort ||= moved.some(({ isReversal }) => !findMovement(context, money, isReversal));
   }
@@ -77,6 +79,13 @@ function noteIfNeverArrived(context: Lifecycle, { period: { fromMs = 0 } }: Walk
   if (findRecord(context, money) ?? senderOf(context, money)) return false;
   const sighting = { type: "payment", id, status, amountCents, moneyReceived: "no" } as const;
   return noteSighting(context, rail, sighting, { money_received: "no" });
+}
+
+function noteIfForgotten(context: Lifecycle, money: Money): void {
+  const { type, nonce, amountCents, createdAtMs } = money;
+  if (nonce === undefined || (type !== "payout" && type !== "refund") || stageOf(money) === "void") return;
+  if (blindSpotsAfter(context, 0).length > 0 && !senderOf(context, money))
+    noteForgottenSend(context, nonce, amountCents, createdAtMs);
 }
 
 /** So that an intent's outcome does not lag behind the books. */

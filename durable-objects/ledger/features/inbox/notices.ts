@@ -9,7 +9,7 @@ import { appendEntry } from "../../kernel/chain.ts";
 import { type Caller, type Kernel, SYSTEM } from "../../kernel/services.ts";
 import { earlierTries } from "../../lifecycle/duplicates.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
-import { outcomeOfRecord } from "../../records/statuses.ts";
+import { outcomeOfRecord, stageOf } from "../../records/statuses.ts";
 import { recordOf } from "../../records/store.ts";
 import { whyMandateWasLost } from "../mandates/index.ts";
 import { isTurnOfRepeat } from "../upcoming/index.ts";
@@ -18,7 +18,14 @@ import { type Notice, notices } from "./schema.ts";
 // Nothing lapses or fails in silence: the chain's entry becomes a notice, which stays until a person has seen it.
 
 /** These last until the intent moves on, so seeing them is not enough. */
-const UNTIL_IT_MOVES = new Set<NoticeReason>(["held", "paused", "file_due", "debit_missing", "debit_differs"]);
+const UNTIL_IT_MOVES = new Set<NoticeReason>([
+  "held",
+  "paused",
+  "file_due",
+  "file_lost",
+  "debit_missing",
+  "debit_differs",
+]);
 /** These hold whatever the rail says next. */
 const UNTIL_SEEN = new Set<NoticeReason | undefined>(["overruled", "paid_again", "debit_doubled", "debit_odd"]);
 
@@ -59,7 +66,7 @@ export function canBeDismissed({ why }: Notice): boolean {
 
 function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined {
   const { type, actor, intent_id = "", rail_status, money_received, count } = entry;
-  if (type === "debit_differs" && recordOf(context, loadIntent(context, intent_id))?.status !== "submitted")
+  if (type === "debit_differs" && stageOf(recordOf(context, loadIntent(context, intent_id))) !== "open")
     return "debit_odd";
   if (BY_TYPE[type]) return BY_TYPE[type];
   // Nobody needs telling of what they did themselves, nor of a group's end, since its lines tell that.
@@ -73,6 +80,7 @@ function reasonIn(context: Kernel, entry: AuditEntry): NoticeReason | undefined 
   if (!["payout_updated", "refund_updated", "collection_updated", "intent_executed"].includes(type)) return undefined;
   const record = recordOf(context, loadIntent(context, intent_id));
   const outcome = record && outcomeOfRecord(record);
+  if (outcome === "unknown" && record?.rail === "bank" && record.type === "payout") return "file_lost";
   return outcome === "paused" || outcome === "failed" || outcome === "returned" ? outcome : undefined;
 }
 
@@ -100,11 +108,12 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   if (standing) removeNotice(context, standing);
   if (why === undefined) return;
 
-  const { batchId } = loadIntent(context, intentId);
+  const { batchId, kind } = loadIntent(context, intentId);
   if (batchId !== null && isIn(CLOSED_STATES, loadIntent(context, batchId).state)) return;
   addNotice(context, {
     intentId,
-    shownId: batchId ?? intentId,
+    // Or a run that has been paid would seem to have lapsed.
+    shownId: why === "lapsed" && kind === "add_payee" ? intentId : (batchId ?? intentId),
     why,
     detail: why === "at_risk" || why === "file_unstopped" || why.startsWith("debit_") ? (entry.detail ?? null) : null,
   });

@@ -24,13 +24,13 @@ import { findLine } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
 import { queryAgain } from "./missing.ts";
 import type { FileRow } from "./schema.ts";
-import { type Filed, filedUnder, filesDated, isOpen, linesIn, outline } from "./store.ts";
+import { type Filed, filedUnder, fileOf, filesDated, isLost, isOpen, linesIn, outline } from "./store.ts";
 
 // A statement's line that shows payouts is counted as those, each with its payee, and not by itself.
 
 // How long after its file's day a person may still say that a line is a payout.
 export const MATCHED_WITHIN_DAYS = 60;
-const EARLY_BY_DAYS = 4;
+export const EARLY_BY_DAYS = 4;
 
 /** A debit pays them, and a credit is their return. */
 export function showPayouts(context: Lifecycle, line: MovementRow, payouts: Filed[]): void {
@@ -124,7 +124,7 @@ export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed
 
 /** Whether a line of this sign could be what happens to it next. */
 export function canShow(amountCents: number, { status }: Filed["record"]): boolean {
-  return amountCents > 0 ? status === "completed" : status === "submitted" || status === "cancelled";
+  return amountCents > 0 ? status === "completed" : ["submitted", "unknown", "cancelled"].includes(status);
 }
 
 /** What one debit for a file could be of: its lines that still wait, without or with those that were withdrawn. */
@@ -242,7 +242,8 @@ export function unshowPayouts(context: Lifecycle, line: MovementRow, payouts: Fi
   const isReturn = line.amountCents > 0;
   for (const { record, intent } of payouts) {
     const amountCents = isReturn ? record.amountCents : intent.amountCents;
-    noteOwnRecord(context, { ...record, amountCents }, { status: isReturn ? "completed" : "submitted" });
+    const unseen = isLost(fileOf(context, intent)) ? "unknown" : "submitted";
+    noteOwnRecord(context, { ...record, amountCents }, { status: isReturn ? "completed" : unseen });
     if (!isReturn) forgetSettlement(context, record);
     const movement = findMovement(context, record, isReturn);
     if (movement) deleteMovement(context, movement);

@@ -25,12 +25,14 @@ import { possibleDebits } from "./debits.ts";
 import { watchForDebits } from "./missing.ts";
 import { findWhole, nextLines, refuseIfStopped, refuseIfUndated, refuseIfUnpayable } from "./next.ts";
 import type { FileRow } from "./schema.ts";
-import { type Filed, fileLayout, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
+import { type Filed, fileLayout, filesOf, isLost, isOpen, linesIn, saveFile } from "./store.ts";
 
 // A file is the bank rail's send. No network is crossed, so the checks and the send are one transaction.
 
 const AGAIN = "This was downloaded before. If that file was imported, importing this one pays everybody twice.";
 
+const MAY_BE_AT_THE_BANK =
+  "Randgate was restored, and your bank may have this already. If it has not, withdraw it with “It was never paid”, and ask for it again.";
 const WITHDRAW = "To get the file without that line, first withdraw it with “It was never paid”.";
 
 type Input = ActionInput<"download_file">;
@@ -100,6 +102,7 @@ function chooseFile(context: Lifecycle, caller: Caller, whole: Intent, { file_id
 }
 
 function refuseToGiveAgain(context: Lifecycle, file: FileRow): Refusal | undefined {
+  if (isLost(file)) return new Refusal("WRONG_STATE", MAY_BE_AT_THE_BANK, { intent_id: file.intentId });
   const debitsOf = possibleDebits(context, file);
   for (const line of linesIn(context, file).filter(isOpen)) {
     const { record, intent } = line;

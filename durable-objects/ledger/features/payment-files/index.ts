@@ -8,10 +8,11 @@ import { CHECK_DEBITS, checkDebits } from "./missing.ts";
 import { fileLayout, setFileLayout } from "./store.ts";
 import { claimsOfWithdrawal, withdrawPayouts } from "./withdraw.ts";
 
+export { fileAsLost } from "./lost.ts";
 export { unseenInMonth } from "./missing.ts";
 export { refuseIfAccountChanged } from "./next.ts";
 export { payoutsOnStatements } from "./statements.ts";
-export { filedAhead } from "./store.ts";
+export { filedAhead, fileOf, isLost } from "./store.ts";
 
 /** The `bank` rail: payouts leave in a file, and a statement says what became of them. */
 export const paymentFilesFeature = {

@@ -5,8 +5,9 @@ import { toRands } from "../../../../core/values/money.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { SYSTEM } from "../../kernel/services.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
+import { outcomeOfRecord } from "../../records/statuses.ts";
 import { type FileRow, paymentFiles } from "./schema.ts";
-import { type Filed, filesDated, filesOf, isOpen, linesIn, saveFile } from "./store.ts";
+import { type Filed, fileOf, filesDated, isOpen, linesIn, saveFile } from "./store.ts";
 
 export const CHECK_DEBITS = "check_debits";
 
@@ -34,9 +35,7 @@ function queryOpenLines(context: Lifecycle, file: FileRow): void {
 /** For payouts of one file, whose debit turns out to be something else. */
 export function queryAgain(context: Lifecycle, payouts: Filed[]): void {
   const [first] = payouts;
-  const file =
-    first &&
-    filesOf(context, first.intent.batchId ?? first.intent.id).find(({ codes }) => codes.includes(first.record.id));
+  const file = first && fileOf(context, first.intent);
   if (file?.isChecked) for (const payout of payouts) query(context, payout);
 }
 
@@ -61,7 +60,7 @@ export function unseenInMonth(context: Lifecycle, month: string): MonthRecord[] 
       rail: record.rail,
       id: record.id,
       amount_zar: toRands(intent.amountCents),
-      outcome: "on_its_way",
+      outcome: outcomeOfRecord(record),
       rail_status: record.status,
       party: intent.preview.payee?.name ?? "",
       reference: intent.preview.reference,

@@ -1,9 +1,10 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
+import { sastDay } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
-import { blindSpotsAfter, noteBlindSpot } from "../../lifecycle/blind-spots.ts";
+import { noteBlindSpot } from "../../lifecycle/blind-spots.ts";
+import type { BlindSpot } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
 import type { MovementRow } from "../books/index.ts";
@@ -12,6 +13,7 @@ import { codesIn } from "./codes.ts";
 import {
   addStray,
   canShow,
+  EARLY_BY_DAYS,
   MATCHED_WITHIN_DAYS,
   OF_EITHER,
   type Query,
@@ -22,8 +24,9 @@ import {
   straysNear,
 } from "./debits.ts";
 import { noteDouble, openDoubles, queryEarlierLeads } from "./doubles.ts";
+import { blindSpotOf, isWorded } from "./lost.ts";
 import { checkFilesBefore } from "./missing.ts";
-import { type Filed, filedUnder, filesDated, isOpen, linesIn } from "./store.ts";
+import { type Filed, filedUnder, filesDated, isLost, isOpen, linesIn } from "./store.ts";
 
 // Which of a statement's lines are payouts by file: each by its own reference, or a whole file by its total.
 
@@ -36,6 +39,7 @@ const MOST_SUMS_TRIED = 4096;
 interface Whole {
   id: string;
   day: string;
+  downloads: number;
   payouts: Filed[];
 }
 
@@ -60,25 +64,12 @@ function isMentionedIn({ description }: Line, { intent: { preview } }: Filed): b
   );
 }
 
-/** A debit with the reference of a file that a restore has lost. The same amount then draws a warning. */
-function forgottenPayout(context: Lifecycle, { atMs, amountCents, description }: Line): Explanation | undefined {
-  if (amountCents > 0 || codesIn(description).length === 0) return undefined;
-  const spot = blindSpotsAfter(context, atMs - MATCHED_WITHIN_DAYS * DAY_MS).find(
-    ({ fromMs }) => sastDay(fromMs) <= sastDay(atMs),
-  );
-  return (
-    spot && {
-      words: "Was paid from a file that Randgate lost when it was restored.",
-      apply: () => noteBlindSpot(context, { ...spot, amountsCents: [-amountCents] }),
-    }
-  );
-}
-
 /** Judges lines in turn, the oldest first, each against what those before it have shown. */
 class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
   readonly #doubles = new Map<string, number>();
   readonly #byTotal: Map<number, Whole[]>;
+  readonly #lostByAmount: Map<number, { day: string; payout: Filed }[]>;
   /** Read on confirming, and only if a debit pays something. */
   #strays?: Strays;
 
@@ -93,19 +84,47 @@ class Debits {
       return kept.length > 0 && kept.length < file.payouts.length ? [{ ...file, payouts: kept }, file] : [file];
     });
     this.#byTotal = Map.groupBy(wholes, ({ payouts }) => sumCents(payouts.map(({ intent }) => intent)));
+    const lost = files.filter(isLost).flatMap(({ day, payouts }) => payouts.map((payout) => ({ day, payout })));
+    this.#lostByAmount = Map.groupBy(lost, ({ payout }) => payout.intent.amountCents);
   }
 
   explain(line: Line): Explanation | undefined {
     const [payout] = codesIn(line.description).flatMap((code) => filedUnder(this.context, code) ?? []);
     const isItsSum = payout?.record.amountCents === Math.abs(line.amountCents);
     if (payout && isItsSum) return this.#showsOrDoubles(line, [payout]);
+    const spot = payout ? undefined : blindSpotOf(this.context, line);
+    if (spot) return this.#explainForgotten(line, spot);
     // One debit for a whole file may bear the reference of its first line.
     const wholes = line.amountCents < 0 ? this.#wholesFor(line, payout) : [];
     const [whole] = wholes;
-    if (whole && !payout && this.#couldBeAnother(line, whole)) return this.#ask(wholes);
+    if (whole && !payout && this.#couldBeAnother(line, whole))
+      return this.#ask(wholes.flatMap(({ payouts }) => payouts));
     if (whole) return this.#showsOrDoubles(line, whole.payouts);
-    if (!payout) return forgottenPayout(this.context, line);
-    return this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`);
+    return (
+      payout && this.#query("debit_differs", [payout], `Names the payout to ${nameOf(payout)}, but is for another sum.`)
+    );
+  }
+
+  /** Only a lost file can have had its reference. If it is no payout of one, the same amount draws a warning from now on. */
+  #explainForgotten(line: Line, spot: BlindSpot): Explanation | undefined {
+    const { amountCents } = line;
+    const latestDay = addDays(sastDay(line.atMs), EARLY_BY_DAYS);
+    const alike = (this.#lostByAmount.get(Math.abs(amountCents)) ?? []).flatMap(({ day, payout }) =>
+      day <= latestDay && this.#canShow(line, payout) ? [payout] : [],
+    );
+    const worded = alike.filter((payout) => isWorded(line, payout));
+    const whole = this.#wholesFor(line, undefined).find((each) => isLost(each) && each.payouts.length > 1);
+    const shown = worded.length === 1 ? worded : whole?.payouts;
+    if (shown) return this.#showsOrDoubles(line, shown);
+    const doubt = alike.length > 0 ? this.#ask(alike) : undefined;
+    if (amountCents > 0) return doubt;
+    return {
+      words: doubt?.words ?? "Was paid from a file that Randgate lost when it was restored.",
+      apply: (row) => {
+        noteBlindSpot(this.context, { ...spot, amountsCents: [-amountCents] });
+        doubt?.apply(row);
+      },
+    };
   }
 
   #statusOf({ record }: Filed): RecordStatus {
@@ -146,14 +165,12 @@ class Debits {
   }
 
   /** Of the payouts that wait for a debit or, if none does, of those that it would pay again. */
-  #ask(wholes: Whole[]): Explanation {
+  #ask(payouts: Filed[]): Explanation {
     return {
       words: "Could be of more than one payment file. Say afterwards which it is.",
       apply: (row) => {
         const { context } = this;
-        const fitting = wholes.flatMap(({ payouts }) =>
-          payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []),
-        );
+        const fitting = payouts.flatMap(({ record }) => filedUnder(context, record.id) ?? []);
         const open = fitting.filter(isOpen);
         if (open.length > 0) queryLine(context, "debit_missing", row, open, OF_EITHER);
         else queryLine(context, "debit_differs", row, fitting, OF_EITHER);

@@ -32,7 +32,16 @@ export function linesIn(context: Lifecycle, { id, intentId, codes }: FileRow): F
 
 /** No statement has shown it, and nobody has withdrawn it. */
 export function isOpen({ record }: Filed): boolean {
-  return record.status === "submitted";
+  return record.status === "submitted" || record.status === "unknown";
+}
+
+/** It stands for a file that a restore may have lost. */
+export function isLost(file: Pick<FileRow, "downloads"> | undefined): boolean {
+  return file?.downloads === 0;
+}
+
+export function fileOf(context: Kernel, { id, batchId, recordId }: Intent): FileRow | undefined {
+  return filesOf(context, batchId ?? id).find(({ codes }) => codes.includes(recordId ?? ""));
 }
 
 export function outline(

@@ -115,10 +115,7 @@ async function askForTheRest(context: Lifecycle, lists: MoneyList[]): Promise<bo
   if (!hasNoRails && (problem || as_of === null || Date.parse(as_of) < blind.atMs)) return false;
   const amountsCents = [...unexplainedSince(context, fromMs)].map(({ amountCents }) => -amountCents);
   const spot = { fromMs, untilMs: blind.atMs, amountsCents };
-  context.transact(() => {
-    noteBlindSpot(context, spot);
-    stopWhatMayBePaid(context, spot);
-  });
+  context.transact(() => stopWhatMayBePaid(context, noteBlindSpot(context, spot)));
   return true;
 }
 

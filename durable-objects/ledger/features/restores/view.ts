@@ -10,6 +10,7 @@ import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showMovement } from "../books/index.ts";
+import { fileOf, isLost } from "../payment-files/index.ts";
 import { unansweredCount, unexplainedSince } from "./level.ts";
 import { type Restore, restores } from "./schema.ts";
 
@@ -66,7 +67,7 @@ export function getRestore(context: Lifecycle): ActionOutput<"get_restore"> {
   for (const id of recalledIds(context, restore)) {
     const intent = loadIntent(context, id);
     if (isGroup(context, intent)) continue;
-    const byFile = intent.recordId === null ? perhapsFiled : filed;
+    const byFile = isLost(fileOf(context, intent)) ? perhapsFiled : filed;
     const tally = intent.firstSentAtMs === null ? unsent : goesByFile(context, intent) ? byFile : sent;
     tally.add(intent.amountCents, {
       intent_id: id,

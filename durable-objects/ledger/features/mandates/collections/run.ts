@@ -126,7 +126,7 @@ function nothingToCollect({ retry_of }: Input, leftOut: LeftOutRow[]): Refusal {
   const forgotten = leftOut.find(({ why }) => why === MAY_BE_FORGOTTEN);
   const [first, others] = [forgotten ?? leftOut[0], leftOut.length - 1];
   const none = retry_of ? "Nothing in that run has surely failed." : "No granted mandate is due on that day.";
-  const more = others > 0 ? ` Nor can the other ${others} be taken.` : "";
+  const more = others > 0 ? ` Nor can ${counted(others, "other")} be collected.` : "";
   const message = first ? `There is nothing to collect. The mandate ${first.name} ${first.why}.${more}` : none;
   return new Refusal("WRONG_STATE", message, { field: forgotten ? "restore_checked" : "collection_date" });
 }
@@ -179,7 +179,11 @@ export const createCollectionRun: GroupKind<Input> = {
   is: "group",
   ...COLLECTED_BY_FILE,
   lineKind: "collect",
-  words: { noun: "run", unprepared: "", nothingDone: "None of its lines went into a file, or all were withdrawn." },
+  words: {
+    noun: "run",
+    unprepared: "",
+    nothingDone: "None of its lines is in a file that Randgate knows of, or all were withdrawn.",
+  },
 
   plan(context, connection, input) {
     const { collection_date: date } = input;
