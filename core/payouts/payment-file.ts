@@ -49,7 +49,7 @@ export const CELLS: Record<FileColumn, (line: FileLine, file: PaymentFile) => st
   amount: ({ amountCents }) => toRands(amountCents),
   cents: ({ amountCents }) => String(amountCents),
   reference: ({ reference, code }) => cell(reference, REFERENCE_LENGTH) || code,
-  own_reference: ({ code, name }) => ownReference(code, name),
+  own_reference: ({ code, name }) => cell(`${code} ${name}`, OWN_REFERENCE_LENGTH),
   from_account: (_, { fromAccountNumber }) => fromAccountNumber,
   date: (_, { day }) => day.replaceAll("-", ""),
   date_day_first: (_, { day }) => day.split("-").toReversed().join("/"),
@@ -125,9 +125,4 @@ export function carriesDate({ format, columns = [] }: FileLayout): boolean {
 
 export function usualLayoutAt(bank: BankId): FileLayout {
   return { format: bank === "fnb" || bank === "absa" ? bank : "list" };
-}
-
-/** What the business's own statement shows for a line. */
-export function ownReference(code: string, name: string): string {
-  return cell(`${code} ${name}`, OWN_REFERENCE_LENGTH);
 }

@@ -1,5 +1,5 @@
 import { mentionsIn } from "../../../../core/statements/mentions.ts";
-import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
+import { DAY_MS, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { referenceKey } from "../../../../core/values/text.ts";
 import { MAX_TRACKING_DAYS } from "../../../../core/vocabulary/mandate.ts";
@@ -24,6 +24,7 @@ interface Day {
   /** The `twinId` of a line that settles some of it. */
   id: string;
   atMs: number;
+  startsAtMs: number;
   count: number;
   /** How many lines have been taken for one of them alone. */
   aloneCount: number;
@@ -40,7 +41,7 @@ function idOfDay({ atMs }: { atMs: number }): string {
 }
 
 function isOpenTo(atMs: number, day: Day): boolean {
-  return atMs <= day.atMs + COLLECTIONS_SETTLE_WITHIN_MS && sastDay(atMs) >= sastDay(day.atMs);
+  return atMs <= day.atMs + COLLECTIONS_SETTLE_WITHIN_MS && atMs >= day.startsAtMs;
 }
 
 function arrivesOneByOne({ aloneCount, count }: Day): boolean {
@@ -63,6 +64,7 @@ export class CollectedDays {
       const day = this.#days.get(id) ?? {
         id,
         atMs: row.atMs,
+        startsAtMs: startOfSastDayMs(sastDay(row.atMs)),
         count: 0,
         aloneCount: 0,
         unseenCents: 0,
@@ -133,15 +135,16 @@ export class CollectedDays {
    * alone may be in it too.
    */
   netOf({ atMs, amountCents }: Pick<BankLine, "atMs" | "amountCents">): string | undefined {
+    if (amountCents <= 0) return undefined;
     const open = [...this.#days.values()].filter(
-      (day) => day.togetherCents > 0 && !arrivesOneByOne(day) && isOpenTo(atMs, day),
+      (day) => isOpenTo(atMs, day) && day.togetherCents > 0 && !arrivesOneByOne(day),
     );
-    for (let length = 1; length <= open.length; length++) {
-      for (let first = 0; first + length <= open.length; first++) {
-        const grossCents = open.slice(first, first + length).reduce((cents, day) => cents + day.togetherCents, 0);
-        if (amountCents <= grossCents && amountCents * 100 >= grossCents * LEAST_NET_PERCENT) return open[first]?.id;
-      }
-    }
-    return undefined;
+    const fits = (grossCents: number): boolean =>
+      amountCents <= grossCents && amountCents * 100 >= grossCents * LEAST_NET_PERCENT;
+    const startsARun = (_: Day, first: number): boolean => {
+      let grossCents = 0;
+      return open.slice(first).some((day) => fits((grossCents += day.togetherCents)));
+    };
+    return (open.find((day) => fits(day.togetherCents)) ?? open.find(startsARun))?.id;
   }
 }

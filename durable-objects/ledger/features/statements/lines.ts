@@ -91,7 +91,9 @@ export function doubtGaps(context: Kernel, month: string): string[] {
     .filter(({ atMs, line }) => line?.mayBeCollections && isWithin(period, atMs));
   const lines = counted(doubted.length, "line");
   return doubted.length > 0
-    ? [`${lines} of your bank statement may be debit orders, and count twice. Say which, under Bank statements.`]
+    ? [
+        `${lines} of your bank statement may be debit orders, and so be counted twice or not at all. Say which, under Bank statements.`,
+      ]
     : [];
 }
 

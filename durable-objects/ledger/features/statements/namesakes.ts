@@ -1,6 +1,6 @@
 import { type Question, withAnswer } from "../../../../core/files/answers.ts";
 import { sha256Hex } from "../../../../core/values/credentials.ts";
-import { RAIL_LABELS, type RailName } from "../../../../core/vocabulary/rails.ts";
+import { RAIL_LABELS, RAIL_NAMES, type RailName } from "../../../../core/vocabulary/rails.ts";
 import type { MovementRow } from "../books/index.ts";
 import type { BankLine } from "./collected-days.ts";
 
@@ -11,7 +11,11 @@ const NOBODYS_NAME =
 
 /** Without the dates and numbers in which lines of one sort differ. */
 function wordingOf({ description }: Pick<BankLine, "description">): string {
-  return (description.toLowerCase().match(/\p{L}+/gu) ?? []).join(" ");
+  const words = description.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words
+    .filter((word) => !/\p{N}/u.test(word) || RAIL_NAMES.some((rail) => word.includes(rail)))
+    .map((word) => word.replaceAll(/\p{N}/gu, ""))
+    .join(" ");
 }
 
 /** Whether no word of it but the rail's name could be a name. */
@@ -58,7 +62,7 @@ export class Namesakes {
     const [doing, counted] =
       line.amountCents > 0
         ? [`${provider} paying over what it collected`, "in"]
-        : [`a top-up of your balance at ${provider}`, "out"];
+        : [`money going to ${provider}, such as a top-up`, "out"];
     return withAnswer(
       {
         id: `choice.namesake.${sha256Hex(sortOf(line)).slice(0, 12)}`,

@@ -99,7 +99,10 @@ export function transferJudge(lines: BankLine[], booked: MovementRow[], chosenFo
     );
     if (twin) claimed.add(twin.id);
     else if (amountCents < sumCents(ofNamedRail)) return undefined;
-    return { why: "debit orders going back, which are taken off money in already", twinId: twin?.id };
+    const why = "debit orders going back, which are taken off money in already";
+    return twin
+      ? { why, twinId: twin.id }
+      : { why, namedRail: RAIL_NAMES.find((name) => name === ofNamedRail[0]?.source) };
   };
 
   const settlementFor = (
