@@ -55,7 +55,7 @@ export const REASONS = {
   ),
   FROZEN: refused(
     409,
-    "An operator has frozen this environment, so nothing is proposed or sent.",
+    "Randgate is frozen, so nothing is proposed or sent.",
     "Stop and tell the user. Only an operator can lift a freeze.",
   ),
   RAIL_NOT_CONFIGURED: notAvailable(

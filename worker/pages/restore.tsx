@@ -84,8 +84,8 @@ export const restorePages = new Hono<App>().get("/restore", async (c) => {
         add Stitch's result files again.
       </Payments>
       <Payments visit={view} title="May have been paid from your own bank" of={restore.perhaps_filed}>
-        These were waiting when the backup was made. Add your bank statements, which show which were paid. Withdraw any
-        that your bank never had, and ask for those again.
+        These were waiting when the backup was made. Add your bank statements, and say which debit is which. Withdraw
+        any that your bank never had, and ask for those again.
       </Payments>
       <Payments visit={view} title="Sent through a provider" of={restore.sent}>
         Each has the outcome that its provider gives, and counts as a duplicate and against your limits. None is sent

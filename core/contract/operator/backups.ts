@@ -27,7 +27,7 @@ const restore = z.object({
   sent: payments,
   filed: payments,
   unsent: payments,
-  /** Waited for a file when the backup was made. */
+  /** Waited for a file when the backup was made, and still unknown. */
   perhaps_filed: payments,
   /** Paid out since, for no request that is known. */
   unexplained: payments,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { errorText, freeText, plain } from "../../privacy/fields.ts";
+import { errorText, freeText, personalNumber, plain } from "../../privacy/fields.ts";
 import { day, id, oneOf, text } from "../../vocabulary/inputs.ts";
 import { intentResult } from "../../vocabulary/intent.ts";
 import { FILE_COLUMNS, FILE_FORMATS, type FileColumn, MOST_FILE_COLUMNS } from "../../vocabulary/payment-file.ts";
@@ -22,7 +22,17 @@ function canPay({ format, columns = [] }: { format: string; columns?: FileColumn
   );
 }
 
-const payout = z.object({ intent_id: plain, name: freeText, amount_zar: plain, reference: freeText, date: plain });
+const payout = z.object({
+  intent_id: plain,
+  name: freeText,
+  account_number: personalNumber,
+  amount_zar: plain,
+  reference: freeText,
+  date: plain,
+  /** It waited in a backup, and may be in a file that the restore lost. */
+  is_file_lost: z.boolean().optional(),
+});
+export type FiledPayout = z.infer<typeof payout>;
 const oneLine = z.strictObject({ line_id: id });
 
 export const paymentFileActions = {

@@ -57,6 +57,8 @@ const SCHEDULED = "It leaves by itself on preview.pay_on, and can be cancelled u
 const BY_FILE: Partial<Record<MoneyOutcome, string>> = {
   approved: REASONS.FILE_NEEDED.nextStep,
   scheduled: REASONS.FILE_NEEDED.nextStep,
+  unknown:
+    "Randgate was restored, and cannot know whether this went to the bank. It is paid only when a bank statement shows it. Do not propose it again.",
   on_its_way: "Its file has been downloaded. It is paid only when a bank statement shows it. Do not propose it again.",
 };
 

@@ -183,6 +183,14 @@ describe("a period that may have been collected after a backup", () => {
     });
   });
 
+  test("is named as a gap at month end", async () => {
+    await gym(1);
+    await (
+      await backedUp()
+    )();
+    expect((await api("GET", "/month?month=2080-03")).books.gaps.join()).toContain("may have lost a debit order file");
+  });
+
   test("is not filed on a word that was given before the backup", async () => {
     await gym(1);
     await (

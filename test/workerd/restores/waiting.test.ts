@@ -5,7 +5,7 @@ import { download, inbox, notices, OWN_ACCOUNT, sent, statement, withPayees } fr
 import { api, approved, chain, exportText } from "../support/actors.ts";
 import { sandboxOperator } from "../support/production.ts";
 import { problemInExport } from "../support/verification.ts";
-import { advance, restart, useFreshWorld } from "../support/world.ts";
+import { advance, ledger, ORIGIN, restart, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
 import { lastRestore, levelAndUnfreeze } from "./support.ts";
 
@@ -22,6 +22,8 @@ async function backedUp() {
   };
 }
 
+const operate = (action: any, input: object): any =>
+  ledger().operate({ via: "session", origin: ORIGIN }, action, input);
 const warningsOf = async (proposal: Promise<any>) => (await proposal).preview.warnings.join();
 
 describe("a run from the business's own bank that waited in a backup", () => {
@@ -37,11 +39,19 @@ describe("a run from the business's own bank that waited in a backup", () => {
     const lose = await backedUp();
     const { text } = await download(runId);
     await lose();
-    const [toKaroo, toProtea] = text.match(/RG[A-Z]{6}[^,]*/g);
+    const [toKaroo] = text.match(/RG[A-Z]{6}[^,]*/g);
     const lineIds = (await agent.call("list_intents", { batch_id: runId })).items.map(
       ({ intent_id }: any) => intent_id,
     );
-    return { agent, karoo, runId, toKaroo, toProtea, lineIds };
+    /** Says that the first debit which could be Karoo's payout is that. */
+    const match = async () => {
+      const [{ intent_id, debits }] = (await operate("get_files", { intent_id: runId })).files[0].open;
+      const line_id = debits.toSorted((a: any, b: any) => a.date.localeCompare(b.date))[0].line_id;
+      const { text: page } = await (await sandboxOperator()).request(`/sandbox/bank/lines/${line_id}`);
+      expect(page).toMatch(/compare the account before you say yes.*Account \*{4}0001/);
+      expect(await api("POST", `/bank-lines/${line_id}/payout`, { intent_id })).toMatchObject({ status: "ok" });
+    };
+    return { agent, karoo, runId, toKaroo, lineIds, match };
   }
 
   test("is unknown, and can be neither approved, filed nor asked for again", async () => {
@@ -56,11 +66,17 @@ describe("a run from the business's own bank that waited in a backup", () => {
     expect([text.includes("It was never paid"), text.includes("Get it again")]).toEqual([true, false]);
   });
 
-  test("is paid as far as a statement shows, and counted once", async () => {
-    const { agent, runId, toKaroo } = await paidAndForgotten();
+  test("is paid as far as a person finds it on a statement, and counted once", async () => {
+    const { agent, runId, toKaroo, match } = await paidAndForgotten();
     await statement([14, "-100.00", toKaroo]);
+    expect(await agent.get(runId)).toMatchObject({
+      paid_zar: "0.00",
+      next_step: expect.stringContaining("cannot know"),
+    });
+    expect(await notices()).toContainEqual(expect.objectContaining({ why: "debit_missing", amount_zar: "100.00" }));
+    await match();
     expect(await agent.get(runId)).toMatchObject({ outcome: "unknown", paid_zar: "100.00" });
-    expect(await notices()).toMatchObject([{ why: "debit_missing", amount_zar: "250.00" }]);
+    expect(await notices()).toMatchObject([{ why: "file_lost", amount_zar: "250.00" }]);
     expect(
       await agent.call("summarise_money", { from: "2080-03-01", to: "2080-03-31", group_by: "party" }),
     ).toMatchObject({
@@ -81,12 +97,45 @@ describe("a run from the business's own bank that waited in a backup", () => {
     expect(await agent.get(runId)).toMatchObject({ outcome: "paid" });
   });
 
+  test.each([
+    ["before", "debit_odd"],
+    ["after", "debit_doubled"],
+  ])(
+    "that the bank paid twice is told of, when the second debit is added %s the first is matched",
+    async (when, why) => {
+      const { toKaroo, match } = await paidAndForgotten();
+      await statement([14, "-100.00", toKaroo]);
+      if (when === "after") await match();
+      await statement([15, "-100.00", toKaroo]);
+      if (when === "before") await match();
+      expect(await notices()).toContainEqual(expect.objectContaining({ why, amount_zar: "100.00" }));
+    },
+  );
+
+  test("is asked about for one debit of some of it", async () => {
+    const { agent, karoo, protea } = await withPayees();
+    await api("PUT", "/bank-account", OWN_ACCOUNT);
+    const lines = [karoo, protea, karoo].map((payee_id, at) => ({
+      payee_id,
+      amount_zar: `${at + 1}01`,
+      reference: `R-${at}`,
+    }));
+    await approved(
+      agent.call("create_payout_batch", { idempotency_key: "wages", reference: "Wages", rail: "bank", lines }),
+    );
+    await (
+      await backedUp()
+    )();
+    await statement([14, "-302.00", "RGBCDFGH Karoo"]);
+    expect(await notices()).toMatchObject([{ why: "debit_missing", detail: expect.stringContaining("R302.00") }]);
+  });
+
   test("that is wrongly withdrawn and paid again is told of, once the statement shows it", async () => {
     const { agent, karoo, toKaroo, lineIds } = await paidAndForgotten();
     expect(await api("POST", "/payouts/withdraw", { intent_ids: lineIds })).toMatchObject({ status: "ok" });
     const again = await download(await approved(agent.payout(karoo, "100", "K-1", { rail: "bank" })));
     await statement([14, "-100.00", toKaroo], [15, "-100.00", again.codes[0]]);
-    expect(await notices()).toMatchObject([{ why: "overruled", amount_zar: "100.00" }]);
+    expect(await notices()).toMatchObject([{ why: "debit_odd", amount_zar: "100.00" }]);
   });
 });
 
@@ -122,16 +171,19 @@ test("a payout that a provider paid after the backup is never said to have expir
 test("nothing expires while a provider cannot be asked for days", async () => {
   const { agent, karoo } = await withPayees();
   await api("PUT", "/bank-account", OWN_ACCOUNT);
-  const intentId = await approved(agent.payout(karoo, "111", "K-1", { rail: "bank" }));
+  const byFile = await approved(agent.payout(karoo, "111", "K-1", { rail: "bank" }));
+  const intentId = await approved(agent.payout(karoo, "222", "K-2"));
   const { parts } = await backUp(await newRecoveryKey());
   const RANDGATE_SECRET = newSecret();
   await moveHouse(() => restart({ RANDGATE_SECRET, SANDBOX_PAYSTACK_SECRET_KEY: "mistyped" }));
   await restore(parts);
+  await advance(1000);
+  expect(await agent.get(byFile)).toMatchObject({ outcome: "unknown" });
   await advance(4 * DAY_MS);
   expect(await lastRestore()).toMatchObject({ unanswered_count: 1 });
   await restart({ RANDGATE_SECRET });
   await advance(HOUR_MS);
-  expect(await agent.get(intentId)).toMatchObject({ outcome: "unknown" });
+  expect(await agent.get(intentId)).toMatchObject({ state: "pending_approval" });
 }, 120_000);
 
 test("a request that was rejected after the backup, and paid under another key, does not wait again", async () => {

@@ -26,11 +26,20 @@ export const LinePayouts: FC<{ visit: Visit; lineId: string; isCredit: boolean; 
   return (
     <section class="card">
       <h2>{titles[Number(shown.length === 0)]}</h2>
+      {shown.length === 0 && possible.some(({ is_file_lost }) => is_file_lost) && (
+        <p class="notice warn">
+          Randgate lost this line's reference when it was restored, and it may be none of these. Find the reference in
+          the file that you downloaded, or at your bank, and compare the account before you say yes.
+        </p>
+      )}
       <ul class="rows">
         {listed.map((payout) => (
           <li class="split">
             <a href={pathTo(visit, requestPath(payout.intent_id))}>
               {describeLine(payout)}, for {displayDate(payout.date)}
+              <small class="outside">
+                Account {payout.account_number}, <q>{payout.reference}</q>
+              </small>
             </a>
             {shown.length === 0 && may(visit, "act") && (
               <Action path={`${path}/${payout.intent_id}`}>

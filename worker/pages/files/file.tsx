@@ -51,7 +51,7 @@ const Made: FC<{ visit: Visit; files: Files; file: Files["files"][number] }> = (
   return (
     <section class="card">
       <h2>
-        {file.downloads === 0 ? "Perhaps in a file" : "The file"} for {displayDate(file.date)}
+        {file.downloads === 0 ? "Perhaps in a file, from" : "The file for"} {displayDate(file.date)}
       </h2>
       <p>
         {counted(file.count, "payout")}, for {displayAmount(file.amount_zar)}.{" "}

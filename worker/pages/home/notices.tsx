@@ -47,7 +47,7 @@ const REASONS: Record<NoticeReason, string | undefined> = {
   file_unstopped:
     "Its file has been downloaded, so Randgate cannot stop it. If it must not be paid, cancel it at your bank, and then withdraw it here.",
   file_lost:
-    "Randgate was restored, and cannot know whether you took this to your bank. Add your statement. If your bank never had it, withdraw it and ask for it again.",
+    "Randgate was restored, and cannot know whether you took this to your bank. Add your statement, and say which debit it is. If your bank never had it, withdraw it and ask for it again.",
   debit_missing: "No bank statement has shown this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",

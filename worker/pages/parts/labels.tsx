@@ -76,7 +76,6 @@ const OWNERS_WORDS: Record<string, string> = { rail: "payment provider", intent:
 export function plainly(sentence: string): string {
   return sentence
     .replaceAll(/(?<=\b[Aa])n operator\b/g, " person")
-    .replaceAll("this environment", "Randgate")
     .replaceAll(/(?<=\b(?:[Tt]he|[Tt]his|such) )(?:rail|intent|float)(?=s?\b)/g, (word) => OWNERS_WORDS[word] ?? word);
 }
 

@@ -103,6 +103,8 @@ export function takeNotice(context: Kernel, entry: AuditEntry): void {
   const hasLead = why === "debit_missing" && entry.detail !== undefined;
   if ((why === standing?.why && !hasLead) || (why === undefined && UNTIL_SEEN.has(standing?.why))) return;
   if ((why === "debit_missing" || why === "file_unstopped") && standing?.why === "debit_differs") return;
+  // These would say that there was a file.
+  if (standing?.why === "file_lost" && (why === "file_unstopped" || (why === "debit_missing" && !hasLead))) return;
   // Or a refund that was paid twice would ask to be paid again.
   if (standing?.why === "refund_doubled") return;
   if (standing) removeNotice(context, standing);

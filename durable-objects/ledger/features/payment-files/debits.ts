@@ -112,8 +112,10 @@ export function straysNear(context: Lifecycle, first: string, last: string): Str
  */
 export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed[], strays: Strays): void {
   showPayouts(context, debit, payouts);
-  for (const { record } of payouts) {
-    const others = strays.get(record.id)?.filter(({ id }) => id !== debit.id) ?? [];
+  for (const { record, intent } of payouts) {
+    // Only its debit shows what reference a lost file gave it.
+    const code = payouts.length === 1 && isLost(fileOf(context, intent)) ? codesIn(debit.reference)[0] : undefined;
+    const others = strays.get(code ?? record.id)?.filter(({ id }) => id !== debit.id) ?? [];
     const paid = others.length > 0 ? filedUnder(context, record.id) : undefined;
     if (!paid) continue;
     const back = others.find(({ amountCents, atMs }) => amountCents === paid.record.amountCents && atMs >= debit.atMs);

@@ -3,7 +3,6 @@ import { sastDay } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
 import { sumCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
-import { noteBlindSpot } from "../../lifecycle/blind-spots.ts";
 import type { BlindSpot } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import type { RecordStatus } from "../../records/statuses.ts";
@@ -13,7 +12,6 @@ import { codesIn } from "./codes.ts";
 import {
   addStray,
   canShow,
-  EARLY_BY_DAYS,
   MATCHED_WITHIN_DAYS,
   OF_EITHER,
   type Query,
@@ -24,38 +22,15 @@ import {
   straysNear,
 } from "./debits.ts";
 import { noteDouble, openDoubles, queryEarlierLeads } from "./doubles.ts";
-import { blindSpotOf, isWorded } from "./lost.ts";
+import { LostLines } from "./lost-lines.ts";
 import { checkFilesBefore } from "./missing.ts";
 import { type Filed, filedUnder, filesDated, isLost, isOpen, linesIn } from "./store.ts";
+import { couldAddUpTo, DEBITED_WITHIN_DAYS, type Whole } from "./wholes.ts";
 
 // Which of a statement's lines are payouts by file: each by its own reference, or a whole file by its total.
 
-// A file may be imported some days late.
-const DEBITED_WITHIN_DAYS = 10;
-
-// Lines that make more sums than this could make almost any.
-const MOST_SUMS_TRIED = 4096;
-
-interface Whole {
-  id: string;
-  day: string;
-  downloads: number;
-  payouts: Filed[];
-}
-
 function nameOf({ intent }: Filed): string {
   return intent.preview.payee?.name ?? "";
-}
-
-/** Whether the bank could have debited this much for some or all of them. */
-function couldAddUpTo(payouts: Filed[], cents: number): boolean {
-  if (sumCents(payouts.map(({ intent }) => intent)) < cents) return false;
-  let sums = new Set([0]);
-  for (const { intent } of payouts) {
-    sums = new Set([...sums].flatMap((sum) => [sum, sum + intent.amountCents]).filter((sum) => sum <= cents));
-    if (sums.has(cents) || sums.size > MOST_SUMS_TRIED) return true;
-  }
-  return false;
 }
 
 function isMentionedIn({ description }: Line, { intent: { preview } }: Filed): boolean {
@@ -69,7 +44,7 @@ class Debits {
   readonly #statuses = new Map<string, RecordStatus>();
   readonly #doubles = new Map<string, number>();
   readonly #byTotal: Map<number, Whole[]>;
-  readonly #lostByAmount: Map<number, { day: string; payout: Filed }[]>;
+  readonly #lost: LostLines;
   /** Read on confirming, and only if a debit pays something. */
   #strays?: Strays;
 
@@ -84,15 +59,16 @@ class Debits {
       return kept.length > 0 && kept.length < file.payouts.length ? [{ ...file, payouts: kept }, file] : [file];
     });
     this.#byTotal = Map.groupBy(wholes, ({ payouts }) => sumCents(payouts.map(({ intent }) => intent)));
-    const lost = files.filter(isLost).flatMap(({ day, payouts }) => payouts.map((payout) => ({ day, payout })));
-    this.#lostByAmount = Map.groupBy(lost, ({ payout }) => payout.intent.amountCents);
+    this.#lost = new LostLines(context, span, files);
   }
 
   explain(line: Line): Explanation | undefined {
-    const [payout] = codesIn(line.description).flatMap((code) => filedUnder(this.context, code) ?? []);
+    const [payout] = codesIn(line.description).flatMap(
+      (code) => filedUnder(this.context, code) ?? this.#lost.shownUnder(code) ?? [],
+    );
     const isItsSum = payout?.record.amountCents === Math.abs(line.amountCents);
     if (payout && isItsSum) return this.#showsOrDoubles(line, [payout]);
-    const spot = payout ? undefined : blindSpotOf(this.context, line);
+    const spot = payout ? undefined : this.#lost.spotOf(line);
     if (spot) return this.#explainForgotten(line, spot);
     // One debit for a whole file may bear the reference of its first line.
     const wholes = line.amountCents < 0 ? this.#wholesFor(line, payout) : [];
@@ -105,23 +81,18 @@ class Debits {
     );
   }
 
-  /** Only a lost file can have had its reference. If it is no payout of one, the same amount draws a warning from now on. */
+  /** Only a lost file can have had its reference. Unless it is all of one, the same amount draws a warning from now on. */
   #explainForgotten(line: Line, spot: BlindSpot): Explanation | undefined {
-    const { amountCents } = line;
-    const latestDay = addDays(sastDay(line.atMs), EARLY_BY_DAYS);
-    const alike = (this.#lostByAmount.get(Math.abs(amountCents)) ?? []).flatMap(({ day, payout }) =>
-      day <= latestDay && this.#canShow(line, payout) ? [payout] : [],
-    );
-    const worded = alike.filter((payout) => isWorded(line, payout));
     const whole = this.#wholesFor(line, undefined).find((each) => isLost(each) && each.payouts.length > 1);
-    const shown = worded.length === 1 ? worded : whole?.payouts;
-    if (shown) return this.#showsOrDoubles(line, shown);
-    const doubt = alike.length > 0 ? this.#ask(alike) : undefined;
-    if (amountCents > 0) return doubt;
+    if (whole) return this.#showsOrDoubles(line, whole.payouts);
+    const possible = this.#lost.toAskAbout(line, (payout) => this.#canShow(line, payout));
+    const doubt = possible.length > 0 ? this.#ask(possible) : undefined;
+    if (line.amountCents > 0) return doubt;
+    const remember = this.#lost.remember(spot, -line.amountCents);
     return {
-      words: doubt?.words ?? "Was paid from a file that Randgate lost when it was restored.",
-      apply: (row) => {
-        noteBlindSpot(this.context, { ...spot, amountsCents: [-amountCents] });
+      words: `Was paid from a file that Randgate lost when it was restored.${doubt ? " Say afterwards which payout it is." : ""}`,
+      apply(row) {
+        remember();
         doubt?.apply(row);
       },
     };

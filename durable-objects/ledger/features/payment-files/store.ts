@@ -1,5 +1,6 @@
 import { and, eq, gte, lte, sql } from "drizzle-orm";
 import type { ActionInput } from "../../../../core/contract/operator/actions.ts";
+import type { FiledPayout } from "../../../../core/contract/operator/payment-files.ts";
 import { usualLayoutAt } from "../../../../core/payouts/payment-file.ts";
 import { sastDay } from "../../../../core/values/calendar.ts";
 import { toRands } from "../../../../core/values/money.ts";
@@ -44,16 +45,15 @@ export function fileOf(context: Kernel, { id, batchId, recordId }: Intent): File
   return filesOf(context, batchId ?? id).find(({ codes }) => codes.includes(recordId ?? ""));
 }
 
-export function outline(
-  { intent: { id, amountCents, preview } }: Filed,
-  { day }: FileRow,
-): Record<"intent_id" | "name" | "amount_zar" | "reference" | "date", string> {
+export function outline({ intent: { id, amountCents, preview } }: Filed, file: FileRow): FiledPayout {
   return {
     intent_id: id,
     name: preview.payee?.name ?? "",
+    account_number: preview.payee?.account_number ?? "",
     amount_zar: toRands(amountCents),
     reference: preview.reference,
-    date: day,
+    date: file.day,
+    is_file_lost: isLost(file) || undefined,
   };
 }
 

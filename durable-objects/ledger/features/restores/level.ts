@@ -17,7 +17,7 @@ import type { Lifecycle } from "../../lifecycle/services.ts";
 import { loadIntent, lockKey, selectIntent } from "../../lifecycle/store.ts";
 import { type MoneyList, type MovementRow, movementsDuring, refreshBooks } from "../books/index.ts";
 import { restores } from "./schema.ts";
-import { putOffLapses, stopWhatMayBePaid } from "./waiting.ts";
+import { putOffLapses, stopWhatMayBeFiled, stopWhatMayBePaid } from "./waiting.ts";
 
 // After a restore the rails are asked what the Ledger has missed. The freeze stays until they have answered.
 
@@ -105,16 +105,20 @@ export function* unexplainedSince(context: Kernel, fromMs: number): Generator<Mo
 }
 
 async function askForTheRest(context: Lifecycle, lists: MoneyList[]): Promise<boolean> {
-  context.transact(() => putOffLapses(context));
-  if (context.schedule.subjectsOf(ASK_ABOUT_INTENT).length > 0) return false;
   const blind = context.db.select().from(restores).where(eq(restores.isWitnessed, false)).all().at(-1);
   if (!blind) return true;
-  const fromMs = blind.keptUntilMs;
+  const [fromMs, untilMs] = [blind.keptUntilMs, blind.atMs];
+  // Not as the restore begins, since a witness may then still bring back the real files.
+  context.transact(() => {
+    stopWhatMayBeFiled(context, { fromMs, untilMs, amountsCents: [] });
+    putOffLapses(context);
+  });
+  if (context.schedule.subjectsOf(ASK_ABOUT_INTENT).length > 0) return false;
   const { as_of, problem } = await refreshBooks(context, lists, fromMs, "now");
   const hasNoRails = context.rails.size === 0;
   if (!hasNoRails && (problem || as_of === null || Date.parse(as_of) < blind.atMs)) return false;
   const amountsCents = [...unexplainedSince(context, fromMs)].map(({ amountCents }) => -amountCents);
-  const spot = { fromMs, untilMs: blind.atMs, amountsCents };
+  const spot = { fromMs, untilMs, amountsCents };
   context.transact(() => stopWhatMayBePaid(context, noteBlindSpot(context, spot)));
   return true;
 }

@@ -8,6 +8,7 @@ import { auditEntries, IS_UNUSUAL_TYPE } from "../../kernel/schema.ts";
 import type { Kernel } from "../../kernel/services.ts";
 import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
+import { fateOf } from "../../lifecycle/outcome.ts";
 import { loadIntent } from "../../lifecycle/store.ts";
 import { showMovement } from "../books/index.ts";
 import { fileOf, isLost } from "../payment-files/index.ts";
@@ -67,7 +68,9 @@ export function getRestore(context: Lifecycle): ActionOutput<"get_restore"> {
   for (const id of recalledIds(context, restore)) {
     const intent = loadIntent(context, id);
     if (isGroup(context, intent)) continue;
-    const byFile = isLost(fileOf(context, intent)) ? perhapsFiled : filed;
+    const isInLostFile = isLost(fileOf(context, intent));
+    if (isInLostFile && fateOf(context, intent).outcome !== "unknown") continue;
+    const byFile = isInLostFile ? perhapsFiled : filed;
     const tally = intent.firstSentAtMs === null ? unsent : goesByFile(context, intent) ? byFile : sent;
     tally.add(intent.amountCents, {
       intent_id: id,

@@ -1,9 +1,9 @@
-import { ne } from "drizzle-orm";
+import { eq, ne } from "drizzle-orm";
 import { DAY_MS } from "../../../../core/values/calendar.ts";
 import { isCollecting, limitOf } from "../../../../core/vocabulary/intent.ts";
 import { SYSTEM } from "../../kernel/services.ts";
 import { amendIntent } from "../../lifecycle/changes.ts";
-import { goesByFile, isGroup } from "../../lifecycle/kind.ts";
+import { isGroup } from "../../lifecycle/kind.ts";
 import { isStranded } from "../../lifecycle/progress.ts";
 import { type BlindSpot, type Intent, intents } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
@@ -24,20 +24,28 @@ export function putOffLapses(context: Lifecycle): void {
     amendIntent(context, intent, { expiresAtMs: context.clock() + DAY_MS });
 }
 
-/** Once the rails have said what they sent. Nothing that may have been paid is left to be approved and paid again. */
-export function stopWhatMayBePaid(context: Lifecycle, spot: BlindSpot): void {
-  const cancel = (intent: Intent, detail: string): Intent =>
-    moveIntent(context, intent, { state: "cancelled" }, { type: "intent_cancelled", actor: SYSTEM, detail });
-  const byFile: Intent[] = [];
-  for (const intent of stillWaiting(context, waitingIntents(context))) {
-    if (isCollecting(intent.kind)) cancel(intent, MAY_BE_COLLECTED);
-    if (limitOf(intent.kind) !== "money_out" || isGroup(context, intent) || isStranded(context, intent)) continue;
-    if (goesByFile(context, intent)) byFile.push(intent);
-    else if (spot.amountsCents.includes(intent.amountCents)) cancel(intent, MAY_BE_PAID);
-  }
+function cancel(context: Lifecycle, intent: Intent, detail: string): void {
+  moveIntent(context, intent, { state: "cancelled" }, { type: "intent_cancelled", actor: SYSTEM, detail });
+}
+
+function isMoneyOut(context: Lifecycle, intent: Intent): boolean {
+  return limitOf(intent.kind) === "money_out" && !isGroup(context, intent) && !isStranded(context, intent);
+}
+
+/** No rail can say what went into a file, so this waits for none. */
+export function stopWhatMayBeFiled(context: Lifecycle, spot: BlindSpot): void {
+  const collecting = waitingIntents(context).filter(({ kind }) => isCollecting(kind));
+  for (const intent of stillWaiting(context, collecting)) cancel(context, intent, MAY_BE_COLLECTED);
+  const payouts = waitingIntents(context, eq(intents.rail, "bank")).filter((each) => isMoneyOut(context, each));
   fileAsLost(
     context,
-    byFile.toSorted((a, b) => a.seq - b.seq),
+    payouts.toSorted((a, b) => a.seq - b.seq),
     spot,
   );
+}
+
+/** Once the rails have said what they sent. It may have been rejected, and paid under another key. */
+export function stopWhatMayBePaid(context: Lifecycle, { amountsCents }: BlindSpot): void {
+  for (const intent of stillWaiting(context, waitingIntents(context)))
+    if (isMoneyOut(context, intent) && amountsCents.includes(intent.amountCents)) cancel(context, intent, MAY_BE_PAID);
 }

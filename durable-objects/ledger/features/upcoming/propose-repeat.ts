@@ -7,6 +7,7 @@ import { counted } from "../../../../core/values/text.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
 import { type Caller, SYSTEM } from "../../kernel/services.ts";
+import { blindSpotsAfter } from "../../lifecycle/blind-spots.ts";
 import { executeIntent } from "../../lifecycle/execute.ts";
 import { isGroup } from "../../lifecycle/kind.ts";
 import { proposalUnder, propose } from "../../lifecycle/propose.ts";
@@ -23,6 +24,7 @@ const TURNS_THAT_MATCH = 14;
 const MOST_PROBLEMS_KEPT = 3;
 const REPEAT_ANEW = "To pay something else, stop this repeat, ask for what is right, and repeat that.";
 const PAY_ALONE = "The rest were asked for. If they are still owed, pay them by themselves.";
+const MAY_BE_PAID = "It may have been paid in the time that a restore lost, so look before you pay it.";
 const PROPOSER: Caller = { actor: "repeat", name: "A repeat", origin: "", isSignedFor: true };
 
 export function isTurnOfRepeat({ proposerKeyId, proposerName }: Intent): boolean {
@@ -88,7 +90,8 @@ export async function proposeRepeat(context: Lifecycle, repeatId: string): Promi
     if (!repeat) return true;
     const isDone = isDue && (proposalUnder(context, keyOf(repeat)) !== undefined || date < sastDay(context.clock()));
     const lead = `Not asked for ${displayDate(businessDayBy(date))}:`;
-    const problem = refusal && maskErrorText(`${lead} ${refusal.message}`, context.known);
+    const mayBePaid = blindSpotsAfter(context, proposeAtMs(repeat)).length > 0 ? `${MAY_BE_PAID} ` : "";
+    const problem = refusal && maskErrorText(`${lead} ${mayBePaid}${refusal.message}`, context.known);
     const told = repeat.problem?.split("\n") ?? [];
     // A date that was missed stays until a person has seen it, whatever becomes of the next.
     const problems = [...(problem ? [problem] : []), ...told.filter((each) => !isDue || !each.startsWith(lead))];

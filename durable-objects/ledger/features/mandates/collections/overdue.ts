@@ -1,14 +1,19 @@
-import { HOUR_MS, startOfSastDayMs } from "../../../../../core/values/calendar.ts";
+import { DAY_MS, HOUR_MS, sastMonthPeriod, startOfSastDayMs } from "../../../../../core/values/calendar.ts";
 import { addDays } from "../../../../../core/values/days.ts";
 import { displayRands, sumCents } from "../../../../../core/values/money.ts";
 import { counted } from "../../../../../core/values/text.ts";
 import { appendEntry } from "../../../kernel/chain.ts";
 import { SYSTEM } from "../../../kernel/services.ts";
+import { blindSpotsAfter } from "../../../lifecycle/blind-spots.ts";
 import type { Intent } from "../../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../../lifecycle/services.ts";
+import { authorisedMandates } from "../store.ts";
+import { MOST_DAYS_AHEAD } from "./rules.ts";
 import { awaitsResult, type Collection, collectionsIn, collectionsOfRun } from "./store.ts";
 
 export const CHECK_RESULTS = "check_results";
+export const COUNT_BY_STATEMENT =
+  "Its money is in the books only if the statement's line on which Stitch pays it over counts as money in.";
 
 // Stitch writes an OUTPUT daily.
 const RESULTS_DUE_AFTER_DAYS = 2;
@@ -32,5 +37,14 @@ export async function checkResults(context: Lifecycle, runId: string): Promise<b
 export function collectionGaps(context: Lifecycle, month: string): string[] {
   const open = collectionsIn(context, month).filter(awaitsResult);
   const what = `${counted(open.length, "debit order")}, for ${displayRands(sumCents(open.map(({ terms }) => terms)))}`;
-  return open.length > 0 ? [`No result yet, and so not counted: ${what}. Upload Stitch's OUTPUT files.`] : [];
+  const { fromMs, beforeMs } = sastMonthPeriod(month);
+  const mayBeForgotten = blindSpotsAfter(context, fromMs - MOST_DAYS_AHEAD * DAY_MS).some(
+    (spot) => spot.fromMs < beforeMs,
+  );
+  return [
+    open.length > 0 && `No result yet, and so not counted: ${what}. Upload Stitch's OUTPUT files.`,
+    mayBeForgotten &&
+      authorisedMandates(context).length > 0 &&
+      `A restore may have lost a debit order file. ${COUNT_BY_STATEMENT}`,
+  ].filter((gap) => gap !== false);
 }

@@ -15,6 +15,7 @@ import { findSettlements } from "../../statements/index.ts";
 import { collections } from "../schema.ts";
 import { findMandate, labelOf } from "../store.ts";
 import { collectedAtMs, takeAnswer } from "./answers.ts";
+import { COUNT_BY_STATEMENT } from "./overdue.ts";
 import { type Collection, collectionOf, collectionsOfRun, collectionsWhere } from "./store.ts";
 
 const WHICH_RUN = "choice.run";
@@ -102,7 +103,9 @@ export const resultsImporter: Importer<string, ResultRow> = {
     const taken = reviewed.rows.flatMap((row) => {
       const { code, said, contractReference: name = "", amountCents } = row;
       const collection = code === undefined ? byPlace.get(placeOf(row)) : collectionCoded(context, code);
-      const unfit = collection ? whyNotOf(context, collection, row) : "It is in no file that Randgate made.";
+      const unfit = collection
+        ? whyNotOf(context, collection, row)
+        : `It is in no file that Randgate knows of. ${COUNT_BY_STATEMENT}`;
       if (collection && said && !unfit) {
         const isNews = !(said in collection.answers) && !seen.has(`${collection.intentSeq} ${said}`);
         seen.add(`${collection.intentSeq} ${said}`);

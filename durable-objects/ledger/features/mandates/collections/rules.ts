@@ -35,7 +35,7 @@ const MOST_TRIES_AT_THE_BANK = 2;
 export const MOST_DAYS_AHEAD = 35;
 
 export const MAY_BE_FORGOTTEN =
-  "may have been collected for this period before the restore. If Stitch's REPLY and OUTPUT files do not have it, a person can say so on the form under Debit orders";
+  "may have been collected for this period before the restore. If Stitch's REPLY and OUTPUT files do not have it, a person can tick that under Collect";
 
 export function earliestCollection({ clock }: Lifecycle): string {
   return addDays(sastDay(clock()), COLLECTION_NOTICE_DAYS);
