@@ -97,18 +97,15 @@ describe("a run from the business's own bank that waited in a backup", () => {
     expect(await agent.get(runId)).toMatchObject({ outcome: "paid" });
   });
 
-  test.each([
-    ["before", "debit_odd"],
-    ["after", "debit_doubled"],
-  ])(
-    "that the bank paid twice is told of, when the second debit is added %s the first is matched",
-    async (when, why) => {
-      const { toKaroo, match } = await paidAndForgotten();
+  test.each([0, 1, 2])(
+    "that the bank paid twice and took back once is paid, if matched before line %i of those two",
+    async (at) => {
+      const { agent, runId, toKaroo, match } = await paidAndForgotten();
       await statement([14, "-100.00", toKaroo]);
-      if (when === "after") await match();
-      await statement([15, "-100.00", toKaroo]);
-      if (when === "before") await match();
-      expect(await notices()).toContainEqual(expect.objectContaining({ why, amount_zar: "100.00" }));
+      const steps = [() => statement([15, "-100.00", toKaroo]), () => statement([15, "100.00", `REVERSAL ${toKaroo}`])];
+      for (const step of steps.toSpliced(at, 0, match)) await step();
+      expect(await chain("debit_doubled")).toHaveLength(1);
+      expect(await agent.get(runId)).toMatchObject({ paid_zar: "100.00" });
     },
   );
 

@@ -43,7 +43,9 @@ export async function showStatements(c: RequestContext): Promise<Response> {
     <>
       <h1>Bank statements</h1>
       <UnfinishedUploads visit={view} drafts={drafts} />
-      {waiting.count === 0 && <p class="card empty">No line is waiting for you.</p>}
+      {waiting.count === 0 && (
+        <p class="card empty">No line is waiting for you here. Questions about payouts are on Home.</p>
+      )}
       {waiting.count > 0 && <h2>What are these? ({waiting.count})</h2>}
       {waiting.items.map((line) => (
         <section class="card">

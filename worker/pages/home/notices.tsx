@@ -48,7 +48,7 @@ const REASONS: Record<NoticeReason, string | undefined> = {
     "Its file has been downloaded, so Randgate cannot stop it. If it must not be paid, cancel it at your bank, and then withdraw it here.",
   file_lost:
     "Randgate was restored, and cannot know whether you took this to your bank. Add your statement, and say which debit it is. If your bank never had it, withdraw it and ask for it again.",
-  debit_missing: "No bank statement has shown this, and its day has passed.",
+  debit_missing: "No line of a bank statement is known to be this, and its day has passed.",
   debit_doubled: "The bank statement shows this twice. If it was paid twice, ask the payee for the money back.",
   debit_differs: "The bank statement has its reference, with another sum. Check at your bank what was paid.",
   debit_odd:
@@ -88,7 +88,8 @@ function wayOn({ intent, reasons }: Notice): [label: string, path: string] {
   if (reasons.some(({ why }) => why === "file_due")) return ["Pay at your bank", filePath(intent_id)];
   if (reasons.some(({ why }) => ["debit_missing", "debit_differs", "file_unstopped", "file_lost"].includes(why)))
     return ["See what to do", filePath(intent_id)];
-  if (reasons.every(({ why }) => why === "debit_doubled" || why === "debit_odd")) return ["See the statement", "/bank"];
+  if (reasons.every(({ why }) => why === "debit_doubled" || why === "debit_odd"))
+    return ["See the money that moved", "/money/movements"];
   return paymentId ? ["See the payment", paymentPath(paymentId)] : ["See what to do", requestPath(intent_id)];
 }
 

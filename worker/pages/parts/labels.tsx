@@ -75,6 +75,7 @@ const OWNERS_WORDS: Record<string, string> = { rail: "payment provider", intent:
 /** One of the Ledger's sentences, which agents read too, without the words that an owner has never heard. */
 export function plainly(sentence: string): string {
   return sentence
+    .replaceAll(/\bR\d{1,3}(?: \d{3})+/g, (amount) => amount.replaceAll(" ", "\u00a0"))
     .replaceAll(/(?<=\b[Aa])n operator\b/g, " person")
     .replaceAll(/(?<=\b(?:[Tt]he|[Tt]his|such) )(?:rail|intent|float)(?=s?\b)/g, (word) => OWNERS_WORDS[word] ?? word);
 }

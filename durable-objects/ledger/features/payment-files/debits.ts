@@ -1,3 +1,5 @@
+import { and, eq } from "drizzle-orm";
+import type { AuditEntry } from "../../../../core/audit/entry.ts";
 import type { ActionInput, ActionOutput } from "../../../../core/contract/operator/actions.ts";
 import { displayDay, sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
@@ -5,6 +7,7 @@ import { displayRands, sumCents, toRands } from "../../../../core/values/money.t
 import type { IntentResult } from "../../../../core/vocabulary/intent.ts";
 import { Refusal } from "../../../../core/vocabulary/refusal.ts";
 import { appendEntry } from "../../kernel/chain.ts";
+import { auditEntries } from "../../kernel/schema.ts";
 import type { Caller } from "../../kernel/services.ts";
 import { conclude } from "../../lifecycle/conclude.ts";
 import { noteOwnRecord } from "../../lifecycle/own-records.ts";
@@ -84,6 +87,13 @@ export function queryLine(
   }
 }
 
+/** The ids of the lines that a person has been told of in this way. */
+export function linesQueried({ db }: Lifecycle, { intent }: Filed, type: Query): (string | undefined)[] {
+  const isIt = and(eq(auditEntries.intentId, intent.id), eq(auditEntries.type, type));
+  const entries = db.select({ line: auditEntries.line }).from(auditEntries).where(isIt).all();
+  return entries.map(({ line }) => (JSON.parse(line) as AuditEntry).line_id);
+}
+
 /** Lines that name a payout and are counted as none, by its code, the oldest first. */
 export type Strays = Map<string | undefined, MovementRow[]>;
 
@@ -118,9 +128,21 @@ export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed
     const others = strays.get(code ?? record.id)?.filter(({ id }) => id !== debit.id) ?? [];
     const paid = others.length > 0 ? filedUnder(context, record.id) : undefined;
     if (!paid) continue;
-    const back = others.find(({ amountCents, atMs }) => amountCents === paid.record.amountCents && atMs >= debit.atMs);
+    const doubles = others.filter(({ amountCents }) => amountCents === debit.amountCents);
+    const returns = others.filter(
+      ({ amountCents, atMs }) => amountCents === paid.record.amountCents && atMs >= debit.atMs,
+    );
+    // Each second debit takes a return before the payout itself does.
+    const [ofDoubles, back] = [returns.slice(0, doubles.length), returns[doubles.length]];
     if (back) showPayouts(context, back, [paid]);
-    for (const other of others) if (other !== back) queryLine(context, "debit_differs", other, [paid]);
+    const queryOnce = (type: Query, lines: MovementRow[]): void => {
+      const told = linesQueried(context, paid, type);
+      for (const line of lines) if (!told.includes(line.id)) queryLine(context, type, line, [paid]);
+    };
+    queryOnce("debit_doubled", doubles);
+    queryOnce("second_debit_returned", ofDoubles);
+    for (const other of others)
+      if (![...doubles, ...ofDoubles, back].includes(other)) queryLine(context, "debit_differs", other, [paid]);
   }
 }
 

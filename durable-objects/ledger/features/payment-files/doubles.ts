@@ -1,21 +1,13 @@
-import { and, eq } from "drizzle-orm";
-import type { AuditEntry, AuditType } from "../../../../core/audit/entry.ts";
 import { sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
-import { auditEntries } from "../../kernel/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
 import { findMovement, type MovementRow, movementsDuring } from "../books/index.ts";
-import { addStray, OF_EITHER, queryLine, type Strays, unshowPayouts } from "./debits.ts";
+import { addStray, linesQueried, type Query, OF_EITHER, queryLine, type Strays, unshowPayouts } from "./debits.ts";
 import { type Filed, filedUnder } from "./store.ts";
 
 // A payout that was debited twice and returned once is paid, in whichever order the statements show that.
 
-function entriesOf({ db }: Lifecycle, { intent }: Filed, type: AuditType): { line: string }[] {
-  const isIt = and(eq(auditEntries.intentId, intent.id), eq(auditEntries.type, type));
-  return db.select({ line: auditEntries.line }).from(auditEntries).where(isIt).all();
-}
-
-function countOf(context: Lifecycle, payout: Filed, type: AuditType): number {
-  return entriesOf(context, payout, type).length;
+function countOf(context: Lifecycle, payout: Filed, type: Query): number {
+  return linesQueried(context, payout, type).length;
 }
 
 /** How many second debits have not come back. */
@@ -25,9 +17,8 @@ export function openDoubles(context: Lifecycle, payout: Filed): number {
 
 /** A person was asked whether some debit is this payout. Now that another is, that one may have paid it too. */
 export function queryEarlierLeads(context: Lifecycle, payout: Filed): void {
-  for (const { line } of entriesOf(context, payout, "debit_missing")) {
-    const { line_id: id = "" } = JSON.parse(line) as AuditEntry;
-    const lead = findMovement(context, { rail: "bank", id }, false);
+  for (const id of linesQueried(context, payout, "debit_missing")) {
+    const lead = findMovement(context, { rail: "bank", id: id ?? "" }, false);
     if (lead?.type === "bank_debit") queryLine(context, "debit_differs", lead, [payout], OF_EITHER);
   }
 }

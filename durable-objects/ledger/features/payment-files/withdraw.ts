@@ -11,7 +11,7 @@ import { type Filed, filedUnder, isOpen } from "./store.ts";
 
 type Input = ActionInput<"withdraw_payouts">;
 
-const WITHDRAWN = "It was withdrawn: a person said that its file was never paid.";
+const WITHDRAWN = "It was withdrawn: a person said that the bank never paid it.";
 
 function withdrawable(context: Lifecycle, caller: Caller, { intent_ids }: Input): Filed[] | Refusal {
   const payouts: Filed[] = [];
