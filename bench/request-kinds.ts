@@ -214,7 +214,7 @@ async function statements({ deployment, owner }: Production, keep: Keep): Promis
   const { import_id } = z.object({ import_id: z.string() }).parse(await uploaded.json());
   await keep(`review of a statement ${size}`, "PURCHASE", owner.request(`/sandbox/imports/${import_id}`));
   await operator.send("POST", `/imports/${import_id}/confirm`);
-  await keep("page /bank", "Upload", owner.request("/sandbox/bank"));
+  await keep("page /bank", "Bank statements", owner.request("/sandbox/bank"));
 }
 
 async function paymentFiles({ deployment, owner }: Production, keep: Keep): Promise<void> {
@@ -264,7 +264,7 @@ async function books({ deployment, owner }: Production, keep: Keep): Promise<voi
     page = await deployment.call("list_events", { after });
   }
   await keep("list_events", '"type"', deployment.call("list_events", { after }));
-  await keep("page of movements", "PURCHASE", owner.request("/sandbox/money/movements"));
+  await keep("page of movements", "<h1>Money that moved", owner.request("/sandbox/money/movements"));
   await keep("page /, with much waiting", "Needs you", owner.request("/sandbox"));
 }
 
