@@ -3,9 +3,9 @@ import { DAY_MS, HOUR_MS } from "../../../core/values/calendar.ts";
 import { newSecret } from "../../../core/values/credentials.ts";
 import { download, inbox, notices, OWN_ACCOUNT, sent, statement, withPayees } from "../paying/support.ts";
 import { api, approved, chain, exportText } from "../support/actors.ts";
-import { sandboxOperator } from "../support/production.ts";
+import { deploy, newVisitor, openProduction, sandboxOperator } from "../support/production.ts";
 import { problemInExport } from "../support/verification.ts";
-import { advance, ledger, ORIGIN, restart, useFreshWorld } from "../support/world.ts";
+import { advance, ledger, ORIGIN, restart, settings, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
 import { lastRestore, levelAndUnfreeze } from "./support.ts";
 
@@ -208,3 +208,26 @@ test("what was paid after the backup draws a warning for as long as a known payo
   expect(await warningsOf(agent.payout(protea, "31", "P-1"))).toContain("This same amount was paid out then");
   expect(await warningsOf(agent.payout(protea, "32", "P-2"))).not.toContain("restored");
 }, 120_000);
+
+test("production's chain verifies after a run with a new payee is left in doubt, and that payee is approved again", async () => {
+  const { owner, agent } = await openProduction();
+  await owner.submit("/production/business/account", OWN_ACCOUNT);
+  const { copyable: key } = await owner.submit("/production/backups/recovery-key");
+  const lines = [{ name: "Anna Smit", bank: "FNB", account_number: "62003330003", amount_zar: "100", reference: "W" }];
+  const run = { idempotency_key: "wages", reference: "Wages", rail: "bank", lines };
+  const { intent_id } = await agent.call("create_payout_batch", run);
+  await owner.approve(intent_id);
+  const { parts } = await backUp(key, { environment: "production" });
+
+  const link = await moveHouse(deploy);
+  await restore(parts, { environment: "production", code: settings.RANDGATE_SETUP_SECRET });
+  const returning = newVisitor();
+  await returning.enrol(link, "Naledi");
+  await advance(HOUR_MS);
+  await returning.submit("/production/unfreeze");
+  const [payee] = (await agent.call("list_intents", { status: "pending_approval", batch_id: intent_id })).items;
+  expect(await returning.approve(payee.intent_id)).toMatchObject({ status: 303 });
+  await advance(HOUR_MS);
+  expect(await agent.get(intent_id)).toMatchObject({ state: "executed", outcome: "unknown" });
+  expect(await problemInExport(await exportText("production"))).toBeUndefined();
+});
