@@ -14,7 +14,7 @@ import {
   shopPayment,
 } from "./support/actors.ts";
 import { tapWire } from "./support/wire.ts";
-import { advance, operatorToken, settings, sql, useFreshWorld } from "./support/world.ts";
+import { advance, operatorToken, RANDGATE_SECRET, sql, useFreshWorld } from "./support/world.ts";
 
 useFreshWorld();
 
@@ -33,7 +33,7 @@ const PLANTED = [
   "sipho.dlamini@example.co.za",
   "whsec_c3ludGhldGljIHNlY3JldA",
   operatorToken,
-  settings.RANDGATE_SECRET,
+  RANDGATE_SECRET,
 ];
 const squeeze = (text: string) =>
   text

@@ -11,8 +11,9 @@ export const START = Date.parse("2080-03-12T08:00:00Z");
 export const ORIGIN = "http://localhost";
 export const settings: any = env;
 export const operatorToken: string = settings.RANDGATE_OPERATOR_TOKEN;
+/** The one that each test starts with. Between files, `settings` may hold another. */
+export const RANDGATE_SECRET: string = settings.RANDGATE_SECRET;
 
-const { RANDGATE_SECRET } = settings;
 const SETTING = new RegExp(`^RANDGATE_|^DAILY_|(?:${RAIL_NAMES.join("|")})_`, "i");
 
 export const ledger = (environment = "sandbox") => settings.LEDGER.getByName(environment);
