@@ -41,11 +41,16 @@ export async function withLocalServer(
     cwd: state.wranglerFolder,
     env: { ...process.env, ...QUIET_WRANGLER, WRANGLER_REGISTRY_PATH: path.join(state.wranglerFolder, "registry") },
     // Standard output is kept for Randgate's own lines.
-    stdio: ["ignore", process.stderr, process.stderr, "ipc"],
+    stdio: ["ignore", process.stderr, "pipe", "ipc"],
   });
+  wrangler.stderr?.pipe(process.stderr);
+  // Its bundler prints a crash report if it is stopped in the middle of a build.
+  const stop = (): void => {
+    if (wrangler.kill()) wrangler.stderr?.unpipe().resume();
+  };
   let interrupted = false;
   onStopRequest(() => {
-    if (!interrupted) wrangler.kill();
+    if (!interrupted) stop();
     interrupted = true;
   });
   const ended = once(wrangler, "exit").then(() => ({ interrupted }));
@@ -67,7 +72,7 @@ export async function withLocalServer(
     throw interrupted ? new Failure("Interrupted.") : error;
   } finally {
     state.forgetOrigin();
-    wrangler.kill();
+    stop();
     await ended;
   }
 }
