@@ -107,9 +107,15 @@ export function addStray(strays: Strays, line: MovementRow): void {
   );
 }
 
-export function straysNear(context: Lifecycle, first: string, last: string): Strays {
+export function movementsNear(context: Lifecycle, first: string, last: string): ReturnType<typeof movementsDuring> {
   const period = sastPeriod({ from: addDays(first, -MATCHED_WITHIN_DAYS), to: addDays(last, MATCHED_WITHIN_DAYS) });
-  const rows = movementsDuring(context, period).filter(({ type }) => type === "bank_debit" || type === "bank_credit");
+  return movementsDuring(context, period);
+}
+
+export function straysNear(context: Lifecycle, first: string, last: string): Strays {
+  const rows = movementsNear(context, first, last).filter(
+    ({ type }) => type === "bank_debit" || type === "bank_credit",
+  );
   return Map.groupBy(
     [...rows].toSorted((a, b) => a.atMs - b.atMs),
     ({ reference }) => codesIn(reference)[0],
@@ -123,9 +129,10 @@ export function straysNear(context: Lifecycle, first: string, last: string): Str
 export function showDebit(context: Lifecycle, debit: MovementRow, payouts: Filed[], strays: Strays): void {
   showPayouts(context, debit, payouts);
   for (const { record, intent } of payouts) {
+    const [code = record.id] = codesIn(debit.reference);
     // Only its debit shows what reference a lost file gave it.
-    const code = payouts.length === 1 && isLost(fileOf(context, intent)) ? codesIn(debit.reference)[0] : undefined;
-    const others = strays.get(code ?? record.id)?.filter(({ id }) => id !== debit.id) ?? [];
+    const isRenamed = code !== record.id && payouts.length === 1 && isLost(fileOf(context, intent));
+    const others = strays.get(isRenamed ? code : record.id)?.filter(({ id }) => id !== debit.id) ?? [];
     const paid = others.length > 0 ? filedUnder(context, record.id) : undefined;
     if (!paid) continue;
     const doubles = others.filter(({ amountCents }) => amountCents === debit.amountCents);

@@ -1,12 +1,11 @@
-import { DAY_MS, sastDay, sastPeriod } from "../../../../core/values/calendar.ts";
+import { DAY_MS, sastDay } from "../../../../core/values/calendar.ts";
 import { addDays } from "../../../../core/values/days.ts";
 import { blindSpotsAfter, noteBlindSpot } from "../../lifecycle/blind-spots.ts";
 import type { BlindSpot } from "../../lifecycle/schema.ts";
 import type { Lifecycle } from "../../lifecycle/services.ts";
-import { movementsDuring } from "../books/index.ts";
 import type { Line } from "../statements/index.ts";
 import { codesIn } from "./codes.ts";
-import { EARLY_BY_DAYS, MATCHED_WITHIN_DAYS } from "./debits.ts";
+import { EARLY_BY_DAYS, MATCHED_WITHIN_DAYS, movementsNear } from "./debits.ts";
 import { type Filed, filedUnder, isLost } from "./store.ts";
 import { couldAddUpTo, type Whole } from "./wholes.ts";
 
@@ -29,8 +28,7 @@ export class LostLines {
     this.#files = files.filter(isLost);
     const lost = this.#files.flatMap(({ day, payouts }) => payouts.map((payout) => ({ day, payout })));
     this.#byAmount = Map.groupBy(lost, ({ payout }) => payout.intent.amountCents);
-    const near = sastPeriod({ from: addDays(first, -MATCHED_WITHIN_DAYS), to: addDays(last, MATCHED_WITHIN_DAYS) });
-    for (const { reference, line } of lost.length > 0 ? movementsDuring(context, near) : []) {
+    for (const { reference, line } of lost.length > 0 ? movementsNear(context, first, last) : []) {
       const [id, another] = line?.payoutIds ?? [];
       if (id && !another) this.#shown.set(codesIn(reference)[0], id);
     }
