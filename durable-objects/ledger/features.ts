@@ -10,7 +10,13 @@ import { importsFeature } from "./features/imports/index.ts";
 import { inboxFeature } from "./features/inbox/index.ts";
 import { intentsFeature } from "./features/intents/index.ts";
 import { invoiceImporter, invoicesFeature } from "./features/invoices/index.ts";
-import { collectionGaps, mandateImporter, mandatesFeature, resultsImporter } from "./features/mandates/index.ts";
+import {
+  collectionGaps,
+  lostCollectionPeriods,
+  mandateImporter,
+  mandatesFeature,
+  resultsImporter,
+} from "./features/mandates/index.ts";
 import { oversightFeature } from "./features/oversight/index.ts";
 import { paymentFilesFeature, payoutsOnStatements, unseenInMonth } from "./features/payment-files/index.ts";
 import { paymentList, paymentsFeature } from "./features/payments/index.ts";
@@ -44,7 +50,7 @@ const FEATURES = [
   importsFeature({
     run: runImporter,
     invoices: invoiceImporter,
-    statement: statementImporter(MONEY_LISTS, payoutsOnStatements),
+    statement: statementImporter(MONEY_LISTS, payoutsOnStatements, lostCollectionPeriods),
     mandates: mandateImporter,
     collection_results: resultsImporter,
   }),

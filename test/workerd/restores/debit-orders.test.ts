@@ -16,8 +16,8 @@ import {
 import { MEMBER_HEADINGS, memberRow } from "../../members.ts";
 import { upload } from "../invoices/support.ts";
 import { download, inbox, until } from "../paying/support.ts";
-import { api, approved, chain, newAgent } from "../support/actors.ts";
-import { confirm, send } from "../support/imports.ts";
+import { api, approved, chain, newAgent, shopPayment } from "../support/actors.ts";
+import { answer, confirm, send } from "../support/imports.ts";
 import { sandboxOperator } from "../support/production.ts";
 import { advance, useFreshWorld } from "../support/world.ts";
 import { backUp, moveHouse, newRecoveryKey, restore } from "./backing-up.ts";
@@ -181,6 +181,22 @@ describe("a period that may have been collected after a backup", () => {
       state: "cancelled",
       detail: expect.stringContaining("cannot know"),
     });
+  });
+
+  test("counts through the statement, where Stitch's line is not taken for other payments unasked", async () => {
+    const { agent } = await gym(1);
+    const lose = await backedUp();
+    await toStitch((await filed(run(agent))).text);
+    await lose();
+    await until("2080-03-27");
+    await shopPayment("800.00");
+    const draft = await upload(
+      "statement",
+      "Date,Description,Money in,Money out\n2080-03-26,STITCH SETTLEMENT,450.00,",
+    );
+    expect(draft).toMatchObject({ ready: false, questions: [{ text: expect.stringContaining("R450.00") }] });
+    await confirm(await answer(draft, { [draft.questions[0].id]: "other" }));
+    expect(await api("GET", "/money?from=2080-03-01&to=2080-03-31")).toMatchObject({ money_in_zar: "1250.00" });
   });
 
   test("is named as a gap at month end", async () => {

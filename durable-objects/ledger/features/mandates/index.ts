@@ -15,7 +15,7 @@ import { lastingDebitOrders } from "./lasting.ts";
 import { getMandate, listMandates, listMembers } from "./list.ts";
 import { readMandate } from "./rail.ts";
 
-export { collectionGaps } from "./collections/overdue.ts";
+export { collectionGaps, lostCollectionPeriods } from "./collections/overdue.ts";
 export { soonToCollect } from "./collections/reminder.ts";
 export { resultsImporter } from "./collections/results.ts";
 export { whyMandateWasLost } from "./endings.ts";

@@ -3,7 +3,7 @@ import type { Review } from "../../../../core/files/review.ts";
 import { maskErrorText } from "../../../../core/privacy/masking.ts";
 import type { StatementField } from "../../../../core/statements/statement-import-fields.ts";
 import { statementImport, type StatementRow } from "../../../../core/statements/statement-import.ts";
-import { displayDay, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
+import { displayDay, type Period, sastDay, startOfSastDayMs } from "../../../../core/values/calendar.ts";
 import { newId } from "../../../../core/values/credentials.ts";
 import { toCents } from "../../../../core/values/money.ts";
 import { counted, referenceKey } from "../../../../core/values/text.ts";
@@ -149,7 +149,11 @@ function describe({ explanation, doubt, transfer, match, candidates }: Planned):
   return candidates.length > 0 ? "May be about an invoice. You are asked afterwards." : undefined;
 }
 
-export function statementImporter(lists: MoneyList[], explainer: Explainer): Importer<StatementField, StatementRow> {
+export function statementImporter(
+  lists: MoneyList[],
+  explainer: Explainer,
+  lostCollectionPeriods: (context: Lifecycle) => Required<Period>[],
+): Importer<StatementField, StatementRow> {
   return {
     kind: statementImport,
     defaultName: "Bank statement",
@@ -183,7 +187,7 @@ export function statementImporter(lists: MoneyList[], explainer: Explainer): Imp
         last: sastDay(Math.max(lastMs, 0)),
         isMainAccount: Boolean(whose.account?.sealed),
       };
-      const namesakes = new Namesakes(booked, answers);
+      const namesakes = new Namesakes(booked, answers, lostCollectionPeriods(context));
       const planned = plan(
         context,
         lines.filter((line) => !known.has(line) && (!doubtful.has(line) || ifSame?.answer === "other")),

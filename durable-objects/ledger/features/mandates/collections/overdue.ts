@@ -1,4 +1,10 @@
-import { DAY_MS, HOUR_MS, sastMonthPeriod, startOfSastDayMs } from "../../../../../core/values/calendar.ts";
+import {
+  DAY_MS,
+  HOUR_MS,
+  type Period,
+  sastMonthPeriod,
+  startOfSastDayMs,
+} from "../../../../../core/values/calendar.ts";
 import { addDays } from "../../../../../core/values/days.ts";
 import { displayRands, sumCents } from "../../../../../core/values/money.ts";
 import { counted } from "../../../../../core/values/text.ts";
@@ -34,17 +40,22 @@ export async function checkResults(context: Lifecycle, runId: string): Promise<b
   return true;
 }
 
+/** When a file that a restore has lost could have collected. */
+export function lostCollectionPeriods(context: Lifecycle): Required<Period>[] {
+  const spots = blindSpotsAfter(context, 0);
+  if (spots.length === 0 || authorisedMandates(context).length === 0) return [];
+  return spots.map(({ fromMs, untilMs }) => ({ fromMs, beforeMs: untilMs + MOST_DAYS_AHEAD * DAY_MS }));
+}
+
 export function collectionGaps(context: Lifecycle, month: string): string[] {
   const open = collectionsIn(context, month).filter(awaitsResult);
   const what = `${counted(open.length, "debit order")}, for ${displayRands(sumCents(open.map(({ terms }) => terms)))}`;
   const { fromMs, beforeMs } = sastMonthPeriod(month);
-  const mayBeForgotten = blindSpotsAfter(context, fromMs - MOST_DAYS_AHEAD * DAY_MS).some(
-    (spot) => spot.fromMs < beforeMs,
+  const mayBeForgotten = lostCollectionPeriods(context).some(
+    (lost) => lost.fromMs < beforeMs && lost.beforeMs > fromMs,
   );
   return [
     open.length > 0 && `No result yet, and so not counted: ${what}. Upload Stitch's OUTPUT files.`,
-    mayBeForgotten &&
-      authorisedMandates(context).length > 0 &&
-      `A restore may have lost a debit order file. ${COUNT_BY_STATEMENT}`,
+    mayBeForgotten && `A restore may have lost a debit order file. ${COUNT_BY_STATEMENT}`,
   ].filter((gap) => gap !== false);
 }
