@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bill, invoiceFor } from "../invoices/support.ts";
+import { bill, invoiceFor, upload } from "../invoices/support.ts";
 import { inbox, statement, until } from "../paying/support.ts";
 import { api, newAgent } from "../support/actors.ts";
 import { sandboxOperator } from "../support/production.ts";
@@ -188,4 +188,20 @@ test("one net credit for two days of collections is asked about", async () => {
   await addResults(output([retry.lines[0], "SUCCESS"]));
   await statement([30, "880.00", "DEPOSIT"]);
   expect((await api("GET", "/bank-lines/suggested")).items).toMatchObject([{ may_be_debit_orders: true }]);
+});
+
+test("a namesake's debit is not taken for a debit order going back unasked", async () => {
+  const { paid, unpaid } = await collectedTwo();
+  await addResults(paid, unpaid);
+  const draft = await upload("statement", "Date,Description,Money in,Money out\n2080-03-29,STITCH AND SEW,,150.00");
+  expect(draft).toMatchObject({ ready: false, questions: [{ text: expect.stringContaining("STITCH AND SEW") }] });
+});
+
+test("a namesake's credit is asked about when results come, and so is the next in those words", async () => {
+  const { paid } = await collectedTwo();
+  await statement([27, "300.00", "STITCH AND SEW"]);
+  await addResults(paid);
+  expect((await api("GET", "/bank-lines/suggested")).items).toMatchObject([{ may_be_debit_orders: true }]);
+  const draft = await upload("statement", "Date,Description,Money in,Money out\n2080-03-29,STITCH AND SEW,200.00,");
+  expect(draft).toMatchObject({ ready: false, questions: [{ text: expect.stringContaining("STITCH AND SEW") }] });
 });

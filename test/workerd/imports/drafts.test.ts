@@ -11,6 +11,7 @@ import {
   setPolicy,
   setSwitches,
   times,
+  withoutHashes,
 } from "../support/actors.ts";
 import { answer, choose, confirm, csv, propose, send, startImport } from "../support/imports.ts";
 import { listen } from "../support/notifications.ts";
@@ -44,7 +45,7 @@ describe("a draft", () => {
       left_out: [],
     });
     expect(await exportText()).toBe(before);
-    expect(JSON.stringify(await sql("select * from drafts"))).not.toMatch(new RegExp(`Karoo|${NEW}`));
+    expect(withoutHashes(await sql("select * from drafts"))).not.toMatch(/Karoo|6200/);
     await restart();
     await advance(DAY_MS - MINUTE_MS);
     expect(await api("GET", "/imports")).toMatchObject({ items: [{ import_id: draft.import_id }] });

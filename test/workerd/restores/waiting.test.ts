@@ -109,6 +109,38 @@ describe("a run from the business's own bank that waited in a backup", () => {
     },
   );
 
+  test("is unknown again when its match is undone, and its second debit is told of only once", async () => {
+    const { agent, runId, toKaroo, match } = await paidAndForgotten();
+    await statement([14, "-100.00", toKaroo], [15, "-100.00", toKaroo]);
+    await match();
+    const [{ line_id }] = await chain("bank_line_marked");
+    expect(await operate("unmatch_payouts", { line_id })).toMatchObject({ status: "ok" });
+    expect((await agent.get(runId)).progress).toMatchObject([{ outcome: "unknown", count: 2 }]);
+    await match();
+    expect(await chain("debit_doubled")).toHaveLength(1);
+  });
+
+  test("keeps the restore as its reason when no statement comes", async () => {
+    await paidAndForgotten();
+    await advance(8 * DAY_MS);
+    expect([(await chain("debit_missing")).length, await notices()]).toMatchObject([2, [{ why: "file_lost" }]]);
+  });
+
+  test("is not said to have lapsed when its new payee's request does", async () => {
+    const { agent } = await withPayees();
+    await api("PUT", "/bank-account", OWN_ACCOUNT);
+    const lines = [{ name: "Anna Smit", bank: "FNB", account_number: "62003330003", amount_zar: "9", reference: "W" }];
+    await agent.call("create_payout_batch", { idempotency_key: "wages", reference: "Wages", rail: "bank", lines });
+    await (
+      await backedUp()
+    )();
+    await advance(3 * DAY_MS);
+    const lapsed = (await inbox()).notices.filter(({ reasons }: any) =>
+      reasons.some(({ why }: any) => why === "lapsed"),
+    );
+    expect(lapsed).toMatchObject([{ intent: { operation: "add_payee" } }]);
+  });
+
   test("is asked about for one debit of some of it", async () => {
     const { agent, karoo, protea } = await withPayees();
     await api("PUT", "/bank-account", OWN_ACCOUNT);
@@ -192,7 +224,9 @@ test("a request that was rejected after the backup, and paid under another key, 
   await lose();
   expect(await agent.get(intent_id)).toMatchObject({ state: "cancelled" });
   expect([(await inbox()).pending, await sent()]).toMatchObject([[{ intent_id: other.intent_id }], ["111.00"]]);
-  expect((await (await sandboxOperator()).request("/sandbox")).text).toContain("You may have rejected it since");
+  expect((await (await sandboxOperator()).request("/sandbox")).html).toMatch(
+    /You may have rejected it since.*data-alone/s,
+  );
 });
 
 test("what was paid after the backup draws a warning for as long as a known payout would be a duplicate", async () => {
